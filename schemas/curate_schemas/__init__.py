@@ -1,0 +1,1 @@
+"""Records and file formats that every part of curate shares."""

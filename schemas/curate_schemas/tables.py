@@ -1,0 +1,35 @@
+"""The CSV that curate writes, in which a user's text stays text when a spreadsheet opens it."""
+
+import csv
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import TextIO
+
+# Apostrophes already in front are matched too, so that reading can always take exactly one off.
+_FORMULA = re.compile(r"'*[=+\-@\t\r]")
+
+
+def _cell(value: object) -> object:
+    if isinstance(value, str):
+        return f"'{value}" if _FORMULA.match(value) else value
+    return round(value, 6) if isinstance(value, float) else value
+
+
+def plain_text(cell: str) -> str:
+    """A cell without the apostrophe that `write_table` puts before what looks like a formula."""
+    return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
+
+
+def write_table(file: TextIO, columns: Sequence[str], rows: Iterable[Iterable[object]]) -> None:
+    """Write a header and rows. None is an empty cell."""
+    writer = csv.writer(file, lineterminator="\n")
+    writer.writerow(map(_cell, columns))
+    writer.writerows(map(_cell, row) for row in rows)
+
+
+def read_table(path: Path) -> Iterator[dict[str, str]]:
+    """The rows of a file that `write_table` wrote."""
+    with path.open(encoding="utf-8", newline="") as file:
+        for row in csv.DictReader(file):
+            yield {column: plain_text(cell) for column, cell in row.items()}

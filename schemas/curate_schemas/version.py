@@ -1,0 +1,118 @@
+"""A version on disk: a frozen selection of samples, readable without the catalog."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from pydantic import BaseModel, TypeAdapter, ValidationError
+from typing_extensions import TypedDict
+
+from curate_schemas.errors import CurateError
+from curate_schemas.slicing import Crop, Sampling
+from curate_schemas.tables import read_table
+from curate_schemas.words import Split
+
+VERSION_FORMAT = 1
+
+
+class ManifestRow(TypedDict):
+    """A row of manifest.csv, reserve.csv or unlabelled.csv, in the order of the columns."""
+
+    sample_id: str
+    split: Split
+    label: str
+    group: str
+    kind: str
+    video: str
+    start_s: float
+    end_s: float
+    parent_id: str
+    path: str
+    video_hash: str
+    track: int
+    state: str
+    quality: float
+    motion: float
+    box_height: float
+    people: int
+    sha256: str
+
+
+MANIFEST_COLUMNS = tuple(ManifestRow.__annotations__)
+
+
+class VersionRecord(BaseModel):
+    """version.json."""
+
+    format: int = VERSION_FORMAT
+    name: str
+    content_hash: str
+    classes: list[str]
+    # Names change; an id still finds the class after it is renamed or merged.
+    class_ids: dict[str, int]
+    sampling: Sampling
+    crop: Crop
+    leaky: bool = False
+
+
+@dataclass(frozen=True)
+class Version:
+    """The folder `versions/NAME` of a project. Each row's `path` starts at `project`."""
+
+    folder: Path
+    record: VersionRecord
+
+    @property
+    def project(self) -> Path:
+        return self.folder.parent.parent
+
+    @cached_property
+    def manifest(self) -> list[ManifestRow]:
+        """The balanced selection."""
+        return self._rows("manifest.csv")
+
+    @cached_property
+    def reserve(self) -> list[ManifestRow]:
+        """Val and test samples that were trimmed for balance."""
+        return self._rows("reserve.csv")
+
+    def rows(self, split: Split) -> list[ManifestRow]:
+        """What a model fits (train) or is scored on (val and test, with their reserve)."""
+        return [row for row in self.manifest + self.reserve if row["split"] == split]
+
+    def _rows(self, name: str) -> list[ManifestRow]:
+        try:
+            return TypeAdapter(list[ManifestRow]).validate_python(read_table(self.folder / name))
+        except (OSError, ValidationError) as error:
+            raise _damaged(self.folder / name) from error
+
+
+def _damaged(path: Path) -> CurateError:
+    return CurateError(
+        f"{path} is missing or damaged.",
+        remedy="Restore it from a backup, or make a new version with `curate split`.",
+    )
+
+
+def version_names(project: Path) -> list[str]:
+    """A project's versions, oldest first."""
+    names = [path.name for path in (project / "versions").glob("v*") if path.name[1:].isdecimal()]
+    return sorted(names, key=lambda name: int(name[1:]))
+
+
+def read_version(project: Path, name: str | None = None) -> Version:
+    """The named version of a project, or its latest."""
+    names = version_names(project)
+    if not names:
+        raise CurateError("The project has no version yet.", remedy="Make one with `curate split`.")
+    name = (name or names[-1]).lower()
+    if name not in names:
+        raise CurateError(f"There is no version '{name}'.", remedy=f"Choose from {', '.join(names)}.")
+    path = project / "versions" / name / "version.json"
+    try:
+        record = VersionRecord.model_validate_json(path.read_bytes())
+    except (OSError, ValidationError) as error:
+        raise _damaged(path) from error
+    if record.format > VERSION_FORMAT:
+        raise CurateError(f"Version {name} was made by a newer curate.", remedy="Upgrade curate to read it.")
+    return Version(path.parent, record)
