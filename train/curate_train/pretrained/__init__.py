@@ -1,0 +1,1 @@
+"""Published networks, each turned from a weights file into a fast function of pixels."""

@@ -1,0 +1,116 @@
+"""How a frozen network runs: through OpenVINO on a processor, and as the Keras model itself on a GPU."""
+
+import queue
+import threading
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import numpy as np
+from filelock import FileLock
+from numpy.typing import NDArray
+from platformdirs import user_cache_path
+
+from curate_schemas.files import whole_folder
+from curate_schemas.progress import log
+from curate_train.device import cores, has_gpu, native_messages_hidden, start_keras
+from curate_train.pretrained.weights import Weights
+
+# One array for each input of the network in, one for each output out.
+Forward = Callable[..., list[NDArray[np.float32]]]
+
+
+@dataclass(frozen=True)
+class Network:
+    """Weights, and the function that makes a Keras model of their file."""
+
+    weights: Weights
+    build: Callable[[Path], Any]
+    # Names what `build` makes. A change to the layers needs a new name, or an old export would be used.
+    graph: str
+
+    @property
+    def key(self) -> str:
+        return f"{self.weights.name}-{self.weights.revision[:8]}-{self.graph}"
+
+    def keras_model(self) -> Any:
+        path = self.weights.file()
+        start_keras()
+        return self.build(path)
+
+
+def load_frozen(network: Network, streams: int = 1) -> Forward:
+    """The network on the fastest path that this machine has. `streams` threads can call it at once."""
+    exported = None if has_gpu() else _exported(network)
+    return through_openvino(exported, streams) if exported else through_keras(network.keras_model())
+
+
+def through_keras(model: Any) -> Forward:
+    import keras
+
+    # XLA would compile, and keep, a program for every size of picture.
+    model.jit_compile = keras.backend.backend() == "jax"
+    # One call fills the device, and Keras's JAX trainer keeps state between the steps of a call.
+    turn = threading.Lock()
+
+    def forward(*inputs: NDArray[Any]) -> list[NDArray[np.float32]]:
+        with turn:
+            return keras.tree.flatten(model.predict_on_batch(list(inputs) if inputs[1:] else inputs[0]))
+
+    return forward
+
+
+def through_openvino(exported: Path, streams: int) -> Forward:
+    import openvino
+
+    settings = {"NUM_STREAMS": streams, "INFERENCE_NUM_THREADS": max(streams, cores())}
+    # Other processes share the cores, and pinned threads cannot move away from them.
+    compiled = openvino.Core().compile_model(exported, "CPU", settings | {"ENABLE_CPU_PINNING": False})
+    idle: queue.SimpleQueue[Any] = queue.SimpleQueue()
+    for _ in range(streams):
+        idle.put(compiled.create_infer_request())
+
+    def forward(*inputs: NDArray[Any]) -> list[NDArray[np.float32]]:
+        request = idle.get()
+        try:
+            return list(request.infer(list(inputs)).to_tuple())
+        finally:
+            idle.put(request)
+
+    return forward
+
+
+def _exported(network: Network) -> Path | None:
+    """The network's OpenVINO file, written at first use. None where Keras's back end cannot write it."""
+    folder = user_cache_path("curate", ensure_exists=True) / "networks" / network.key
+    path = folder / "network.xml"
+    if path.exists():
+        return path
+    network.weights.file()
+    start_keras()
+    import keras
+
+    # From the other back ends, Keras's export goes through TensorFlow, which they exist to do without.
+    if keras.backend.backend() != "tensorflow":
+        return None
+    with FileLock(f"{folder}.lock"):
+        if not path.exists():
+            log.info("Preparing %s for this processor, once.", network.weights.name)
+            with whole_folder(folder) as partial, native_messages_hidden():
+                _export(network.keras_model(), partial / path.name)
+    return path
+
+
+def _export(model: Any, path: Path) -> None:
+    import openvino
+
+    with TemporaryDirectory(dir=path.parent) as scratch:
+        model.export(f"{scratch}/{path.name}", format="openvino", verbose=False)
+        core = openvino.Core()
+        core.set_property({"ENABLE_MMAP": False})
+        graph = core.read_model(f"{scratch}/{path.name}")
+    # Every node that nothing reads comes out as one more output, after the model's own.
+    pruned = openvino.Model(graph.get_results()[: len(model.outputs)], graph.get_parameters())
+    openvino.save_model(pruned, path, compress_to_fp16=False)
