@@ -1,11 +1,10 @@
-"""What the networks run on, and the one quiet way to start Keras."""
+"""What the networks run on."""
 
 import os
 import sys
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import cache
 from pathlib import Path
 
 # The driver's device on Linux, and the one that WSL passes through.
@@ -35,19 +34,13 @@ def native_messages_hidden() -> Iterator[None]:
             os.close(kept)
 
 
-@cache
-def start_keras() -> list[str]:
-    """Import Keras and return the devices that it found, such as 'cpu:0' or 'gpu:1'."""
-    # TensorFlow prints its first lines before it reads its own logging settings.
-    with native_messages_hidden():
-        import keras
-
-        return keras.distribution.list_devices()
-
-
 def has_gpu() -> bool:
     """Whether Keras can use a GPU. A machine with no NVIDIA device answers without importing it."""
-    return any(map(Path.exists, NVIDIA_DEVICES)) and start_keras()[0].startswith("gpu")
+    if not any(map(Path.exists, NVIDIA_DEVICES)):
+        return False
+    from curate_train.backend import DEVICES
+
+    return DEVICES[0].startswith("gpu")
 
 
 def device_name() -> str:

@@ -2,8 +2,7 @@
 
 from pathlib import Path
 
-import keras
-
+from curate_train.backend import keras
 from curate_train.pretrained.published import Published, Tensor, normalised
 
 RESNET = "model.backbone.conv_encoder.model"

@@ -3,10 +3,11 @@
 from pathlib import Path
 from typing import Any
 
-import keras
 import numpy as np
 from numpy.typing import NDArray
 from safetensors import safe_open
+
+from curate_train.backend import keras
 
 # Keras's symbolic tensors have no static type.
 Tensor = Any

@@ -15,7 +15,7 @@ from platformdirs import user_cache_path
 
 from curate_schemas.files import whole_folder
 from curate_schemas.progress import log
-from curate_train.device import cores, has_gpu, native_messages_hidden, start_keras
+from curate_train.device import cores, has_gpu, native_messages_hidden
 from curate_train.pretrained.weights import Weights
 
 # One array for each input of the network in, one for each output out.
@@ -36,9 +36,7 @@ class Network:
         return f"{self.weights.name}-{self.weights.revision[:8]}-{self.graph}"
 
     def keras_model(self) -> Any:
-        path = self.weights.file()
-        start_keras()
-        return self.build(path)
+        return self.build(self.weights.file())
 
 
 def load_frozen(network: Network, streams: int = 1) -> Forward:
@@ -48,7 +46,7 @@ def load_frozen(network: Network, streams: int = 1) -> Forward:
 
 
 def through_keras(model: Any) -> Forward:
-    import keras
+    from curate_train.backend import keras
 
     # XLA would compile, and keep, a program for every size of picture.
     model.jit_compile = keras.backend.backend() == "jax"
@@ -65,9 +63,19 @@ def through_keras(model: Any) -> Forward:
 def through_openvino(exported: Path, streams: int) -> Forward:
     import openvino
 
-    settings = {"NUM_STREAMS": streams, "INFERENCE_NUM_THREADS": max(streams, cores())}
-    # Other processes share the cores, and pinned threads cannot move away from them.
-    compiled = openvino.Core().compile_model(exported, "CPU", settings | {"ENABLE_CPU_PINNING": False})
+    settings = {
+        "NUM_STREAMS": streams,
+        "INFERENCE_NUM_THREADS": max(streams, cores()),
+        # Other processes share the cores, and pinned threads cannot move away from them.
+        "ENABLE_CPU_PINNING": False,
+        # Each size of picture leaves compiled kernels behind. This keeps those of the last dozen or so.
+        "CPU_RUNTIME_CACHE_CAPACITY": 1000,
+        # The compiled form loads in a third of the time.
+        "CACHE_DIR": str(exported.parent / "compiled"),
+    }
+    # OpenVINO writes its cache in place, where another process could read half of it.
+    with _lock(exported.parent):
+        compiled = openvino.Core().compile_model(exported, "CPU", settings)
     idle: queue.SimpleQueue[Any] = queue.SimpleQueue()
     for _ in range(streams):
         idle.put(compiled.create_infer_request())
@@ -82,20 +90,24 @@ def through_openvino(exported: Path, streams: int) -> Forward:
     return forward
 
 
+def _lock(folder: Path) -> FileLock:
+    return FileLock(f"{folder}.lock")
+
+
 def _exported(network: Network) -> Path | None:
     """The network's OpenVINO file, written at first use. None where Keras's back end cannot write it."""
     folder = user_cache_path("curate", ensure_exists=True) / "networks" / network.key
     path = folder / "network.xml"
     if path.exists():
         return path
+    # Missing weights are reported before the seconds that Keras takes to start.
     network.weights.file()
-    start_keras()
-    import keras
+    from curate_train.backend import keras
 
     # From the other back ends, Keras's export goes through TensorFlow, which they exist to do without.
     if keras.backend.backend() != "tensorflow":
         return None
-    with FileLock(f"{folder}.lock"):
+    with _lock(folder):
         if not path.exists():
             log.info("Preparing %s for this processor, once.", network.weights.name)
             with whole_folder(folder) as partial, native_messages_hidden():
