@@ -55,7 +55,7 @@ def _unit(vector: Vector) -> Vector:
 def _limb(root: Vector, target: Vector, bone_m: float, bend: Vector) -> tuple[Vector, Vector]:
     """The middle joint and the tip of two equal bones that reach for the target and bend towards `bend`."""
     direction = _unit(target - root)
-    half = min((target - root) @ direction / 2, bone_m * 0.995)
+    half = min(float((target - root) @ direction) / 2, bone_m * 0.995)
     outward = _unit(bend - direction * (bend @ direction))
     return root + direction * half + outward * (bone_m**2 - half**2) ** 0.5, root + direction * 2 * half
 
@@ -63,17 +63,17 @@ def _limb(root: Vector, target: Vector, bone_m: float, bend: Vector) -> tuple[Ve
 def _head(actor: Actor, neck: Vector, tilt: float) -> list[Capsule]:
     axes = np.array([(np.cos(tilt), -np.sin(tilt), 0), (np.sin(tilt), np.cos(tilt), 0), LEFT])
     features = [
-        ((0, 0, 0), (0.01, 0.12, 0), 0.05, 0.046, actor.skin),
+        ((0, 0, 0), (0.01, 0.12, 0), 0.06, 0.052, actor.skin),
         ((0.02, 0.185, 0), (0.045, 0.125, 0), 0.094, 0.07, actor.skin),
         ((0.115, 0.17, 0), (0.125, 0.148, 0), 0.01, 0.016, actor.skin),
         ((0.099, 0.183, 0.036), (0.1, 0.178, 0.036), 0.011, 0.011, DARK),
         ((0.099, 0.183, -0.036), (0.1, 0.178, -0.036), 0.011, 0.011, DARK),
         ((0.11, 0.112, 0.018), (0.11, 0.112, -0.018), 0.008, 0.008, (150, 66, 62)),
-        ((0.008, 0.215, 0), (-0.02, 0.18, 0), 0.104, 0.092, actor.hair),
+        ((0, 0.215, 0), (-0.025, 0.18, 0), 0.101, 0.09, actor.hair),
     ]
     if actor.long_hair:
         features.append(((-0.03, 0.18, 0), (-0.08, 0.02, 0), 0.092, 0.062, actor.hair))
-    return [Capsule(neck + start @ axes, neck + end @ axes, *rest) for start, end, *rest in features]
+    return [Capsule(neck + a @ axes, neck + b @ axes, ra, rb, colour) for a, b, ra, rb, colour in features]
 
 
 def _neck(pose: Vector) -> Vector:
@@ -86,7 +86,7 @@ def body(actor: Actor, pose: Vector) -> list[Capsule]:
     spine, across = _unit(neck - hips), np.cos(turn) * LEFT + np.sin(turn) * AHEAD
     chest, waist = neck - 0.11 * spine, hips + 0.12 * spine
     capsules = [
-        *_head(actor, neck, lean / 2 + nod),
+        *_head(actor, neck - 0.03 * spine, lean / 2 + nod),
         Capsule(chest, waist, 0.12 * girth, 0.108 * girth, actor.shirt, 0.125 * girth * across),
         Capsule(hips + 0.03 * spine, hips, 0.108 * girth, 0.112 * girth, actor.trousers, 0.125 * LEFT),
     ]

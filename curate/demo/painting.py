@@ -43,7 +43,7 @@ class Camera:
 
 def _on_screen(capsules: Sequence[Capsule], camera: Camera) -> tuple[Vector, Vector, Vector, Vector]:
     """Each capsule's projected ends, their radii and its breadth in pixels, and the box around it."""
-    ends = camera.project([(capsule.start, capsule.end) for capsule in capsules])
+    ends = camera.project(np.array([(capsule.start, capsule.end) for capsule in capsules]))
     px_per_m = camera.focal_px / np.maximum(ends[..., 2], NEAREST_M)
     radii = px_per_m * [(capsule.start_radius, capsule.end_radius) for capsule in capsules]
     breadths = np.array([capsule.breadth for capsule in capsules]) @ camera.axes.T * px_per_m[:, :1]

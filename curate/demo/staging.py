@@ -13,7 +13,8 @@ from curate.demo.scenery import BACKDROP_Z_M, PLACES, Scenery, seat
 
 NOBODY = "nobody"
 SPEEDS_M_PER_S = {"run": 3.4, "walk": 1.1}
-FIGHTERS_APART_M = 1.06
+FIGHTERS_APART_M = 1.1
+GRAIN_LEVELS = 4
 
 
 def _camera(size: tuple[int, int], yaw: float, pitch: float, distance_m: float) -> Camera:
@@ -34,13 +35,14 @@ class Stage:
         self._facing = rng.choice([-1, 1])
         # The camera stands a little to the front of the subject, to see the face.
         self._yaw = -self._facing * rng.uniform(0.1, 0.45)
-        self._camera = _camera(size, self._yaw, rng.uniform(0.04, 0.24), rng.uniform(3.9, 4.5))
+        self._camera = _camera(size, self._yaw, rng.uniform(0.04, 0.24), rng.uniform(3.8, 4.3))
         sun = np.array([rng.choice([-1, 1]) * rng.uniform(0.4, 0.9), 1, rng.uniform(-0.5, -0.1)])
         self._sun = sun / np.linalg.norm(sun)
         self._scenery = Scenery(PLACES[seed % len(PLACES)], self._camera, rng)
         self._tempo, self._first_phase = rng.uniform(0.88, 1.12), rng.random()
         self._seat = seat(rng.choice([0.5, 1.1]))
         self._velocity = self._facing * SPEEDS_M_PER_S.get(action, 0) * self._tempo
+        self._grain = rng.normal(0, GRAIN_LEVELS, (size[1], size[0], 1)).round().astype(np.int16).repeat(3, 2)
         self._empty: NDArray[np.uint8] | None = None
 
     def _phase(self, action: str, time_s: float) -> float:
@@ -93,8 +95,8 @@ class Stage:
         if people:
             self._draw(picture, [capsule for group in (*people, things) for capsule in group], camera)
         boxes = np.array([bounding_box(person, camera) for person in people]).reshape(-1, 4)
-        # A lens is never quite sharp, and detectors have learnt from lenses.
-        return cv2.GaussianBlur(picture, (3, 3), 0.5), boxes
+        # Detectors learn from photographs, and miss more people in a picture with no softness or grain.
+        return cv2.add(cv2.GaussianBlur(picture, (3, 3), 0.75), self._grain, dtype=cv2.CV_8U), boxes
 
     def _draw(self, picture: NDArray[np.uint8], capsules: list[Capsule], camera: Camera) -> None:
         cast_shadows(picture, capsules, camera, self._sun)
