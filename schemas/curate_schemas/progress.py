@@ -47,3 +47,8 @@ def progress(doing: str, total: float) -> Iterator[Callable[[float], None]]:
                 log.info("%s: %.0f%%, about %s left", doing, 100 * done / total, left)
 
     yield advance
+
+
+def counted(number: int, noun: str) -> str:
+    """'1 sample', '1,200 samples', '2 classes'."""
+    return f"{number:,} {noun}{'' if number == 1 else 'es' if noun.endswith(('s', 'ch', 'x')) else 's'}"

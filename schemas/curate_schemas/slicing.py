@@ -8,16 +8,30 @@ CropMode = Literal["steady", "tight", "context"]
 
 
 class Section(BaseModel):
-    """A part of curate.toml. An unknown key is an error, since it is nearly always a typing mistake."""
+    """A part of curate.toml. An unknown key is an error, since it is nearly always a typing mistake.
+
+    A new project's file is written from these models, with each field's description as its comment.
+    """
 
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
 
 class Sampling(Section):
-    frames_per_s: float = Field(default=12.0, ge=1, le=60)
-    max_per_track: int = Field(default=20, ge=1)
+    frames_per_s: float = Field(default=12.0, ge=1, le=60, description="A sample's ten frames are taken at this rate.")
+    max_per_track: int = Field(
+        default=20,
+        ge=1,
+        description="A long track gives at most this many samples, spread over it and favouring change.",
+    )
 
 
 class Crop(Section):
-    mode: CropMode = "steady"
-    margin: float = Field(default=0.1, ge=0, le=2)
+    mode: CropMode = Field(
+        default="steady",
+        description="steady: one undistorted box around the person's whole movement in the sample.\n"
+        "context: the same, taking in the people close by.\n"
+        "tight: follows the person frame by frame, stretched to fit.",
+    )
+    margin: float = Field(
+        default=0.1, ge=0, le=2, description="Room added around the person, as a share of their size."
+    )

@@ -1,0 +1,114 @@
+"""The catalog's videos."""
+
+import json
+from collections.abc import Iterable
+from pathlib import Path
+from typing import NamedTuple
+
+from curate.catalog.database import Database
+from curate.catalog.folder import ProjectFolder
+from curate_schemas.errors import CurateError
+from curate_schemas.words import Kind, Split
+
+Box = tuple[float, float, float, float]
+
+
+class Video(NamedTuple):
+    """A row of the `videos` table, with `path` made absolute."""
+
+    id: str
+    path: str
+    size: int
+    modified_ns: int
+    fps: float | None
+    kind: Kind
+    width: int
+    height: int
+    detector: str
+    group_name: str
+    status: str = "partial"
+    note: str = ""
+    licence: str = ""
+    stated_group: str | None = None
+    stated_block_s: float | None = None
+    pinned_split: Split | None = None
+    group_stated: bool = False
+    block_s: float | None = None
+    duration_s: float = 0.0
+    frames: int = 0
+    shots: int = 0
+    max_per_hour: int | None = None
+    sliced_with: str = ""
+
+
+class Part(NamedTuple):
+    """A stretch of a video that was read and committed as one."""
+
+    start_s: float
+    end_s: float
+    content_box: Box
+    fingerprint: bytes
+
+
+def read_videos(folder: ProjectFolder, *, video_id: str | None = None, removed: bool = False) -> list[Video]:
+    """The project's videos by path, or just one. Removed ones only on request."""
+    sql = f"SELECT {', '.join(Video._fields)} FROM videos WHERE (? OR status != 'removed')"
+    if video_id is None:
+        rows = folder.db.rows(f"{sql} ORDER BY path, id", removed)
+    else:
+        rows = folder.db.rows(f"{sql} AND id = ?", removed, video_id)
+    return [Video(found, str(folder.root / path), *rest) for found, path, *rest in rows]
+
+
+def find_videos(folder: ProjectFolder, names: Iterable[str | Path]) -> list[Video]:
+    """The videos that a user means by a path, a folder above them, the end of a path, or a hash."""
+    videos = read_videos(folder)
+    found: dict[str, Video] = {}
+    for name in names:
+        path = Path(name).resolve()
+        matches = [video for video in videos if video.id == name or Path(video.path).is_relative_to(path)]
+        if not matches:
+            tail = Path(name).parts
+            matches = [video for video in videos if Path(video.path).parts[-len(tail) :] == tail]
+            if len(matches) > 1:
+                raise CurateError(
+                    f"{len(matches)} videos are called '{name}', such as {matches[0].path} and {matches[1].path}.",
+                    remedy="Give more of the path.",
+                )
+        if not matches:
+            raise CurateError(f"The project has no video '{name}'.", remedy="`curate list videos` shows them.")
+        found |= {video.id: video for video in matches}
+    return list(found.values())
+
+
+def add_video(folder: ProjectFolder, video: Video) -> None:
+    stored = video._replace(path=folder.stored_path(Path(video.path)))
+    columns, marks = ", ".join(Video._fields), ", ".join("?" * len(stored))
+    folder.db.write(f"INSERT INTO videos ({columns}) VALUES ({marks})", *stored)
+
+
+def update_video(db: Database, video_id: str, **columns: object) -> None:
+    """Set columns of a video. Its samples show some of them, and so count as changed."""
+    with db.transaction():
+        settings = ", ".join(f"{column} = ?" for column in columns)
+        db.write(f"UPDATE videos SET {settings} WHERE id = ?", *columns.values(), video_id)
+        if columns.keys() & {"path", "kind", "group_name", "group_stated", "block_s"}:
+            db.write("UPDATE samples SET revision = ? WHERE video_id = ?", db.revision(), video_id)
+
+
+def remove_video(db: Database, video_id: str) -> None:
+    """Retire a video's samples. Filmstrips, tracks and labels stay, for old versions and for a new ingest."""
+    with db.transaction():
+        update_video(db, video_id, status="removed", sliced_with="")
+        db.write("UPDATE samples SET retired = 1, revision = ? WHERE video_id = ?", db.revision(), video_id)
+
+
+def add_part(db: Database, video_id: str, part: Part) -> None:
+    stored = (part.start_s, part.end_s, json.dumps(part.content_box), part.fingerprint)
+    db.write("INSERT OR REPLACE INTO parts VALUES (?, ?, ?, ?, ?)", video_id, *stored)
+
+
+def read_parts(db: Database, video_id: str) -> list[Part]:
+    sql = "SELECT start_s, end_s, content_box, fingerprint FROM parts WHERE video_id = ? ORDER BY start_s"
+    rows = db.rows(sql, video_id)
+    return [Part(start_s, end_s, tuple(json.loads(box)), marks) for start_s, end_s, box, marks in rows]

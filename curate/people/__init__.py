@@ -1,0 +1,1 @@
+"""Detecting and following people, and choosing the subject of a clip."""

@@ -1,0 +1,1 @@
+"""Review in FiftyOne. The only part of curate that imports it."""

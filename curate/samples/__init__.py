@@ -1,0 +1,1 @@
+"""Slicing tracks into samples, cropping, augmenting and storing them."""

@@ -1,0 +1,1 @@
+"""Frozen, balanced, leak-free versions."""
