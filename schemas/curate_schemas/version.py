@@ -10,9 +10,11 @@ from typing_extensions import TypedDict
 from curate_schemas.errors import CurateError
 from curate_schemas.slicing import Crop, Sampling
 from curate_schemas.tables import read_table
-from curate_schemas.words import Split
+from curate_schemas.versioning import Augmentation, Splitting
+from curate_schemas.words import Kind, Split
 
 VERSION_FORMAT = 1
+FOLDS_FOLDER = "folds"
 
 
 class ManifestRow(TypedDict):
@@ -52,19 +54,39 @@ class VersionRecord(BaseModel):
     class_ids: dict[str, int]
     sampling: Sampling
     crop: Crop
+    # Train and val were split by sample, so val flatters any model. Test is still unseen groups.
     leaky: bool = False
+    split: Splitting = Splitting()
+    augmentation: Augmentation = Augmentation()
+    only_reviewed: bool = False
+    per_class: int | None = None
+    test_kind: Kind | None = None
+    reshuffled: bool = False
+    # How many folds the version has, and in a fold's own record, which one this is, from 1.
+    folds: int = 0
+    fold: int | None = None
+    groups: int = 0
+    assumed_groups: int = 0
+    # The SHA-256 of each table beside this record.
+    tables: dict[str, str] = {}
 
 
 @dataclass(frozen=True)
 class Version:
-    """The folder `versions/NAME` of a project. Each row's `path` starts at `project`."""
+    """The folder `versions/NAME` of a project, or one fold of it. Each row's `path` starts at `project`."""
 
     folder: Path
     record: VersionRecord
 
     @property
     def project(self) -> Path:
-        return self.folder.parent.parent
+        return self.folder.parents[1 if self.record.fold is None else 3]
+
+    @property
+    def folds(self) -> list["Version"]:
+        """Each fold of a cross-validation, or nothing. The version's own tables are those of its first fold."""
+        numbers = range(1, self.record.folds + 1) if self.record.fold is None else ()
+        return [_open_version(self.folder / FOLDS_FOLDER / str(number)) for number in numbers]
 
     @cached_property
     def manifest(self) -> list[ManifestRow]:
@@ -75,6 +97,11 @@ class Version:
     def reserve(self) -> list[ManifestRow]:
         """Val and test samples that were trimmed for balance."""
         return self._rows("reserve.csv")
+
+    @cached_property
+    def unlabelled(self) -> list[ManifestRow]:
+        """Samples of train's groups that have no label."""
+        return self._rows("unlabelled.csv")
 
     def rows(self, split: Split) -> list[ManifestRow]:
         """What a model fits (train) or is scored on (val and test, with their reserve)."""
@@ -108,11 +135,15 @@ def read_version(project: Path, name: str | None = None) -> Version:
     name = (name or names[-1]).lower()
     if name not in names:
         raise CurateError(f"There is no version '{name}'.", remedy=f"Choose from {', '.join(names)}.")
-    path = project / "versions" / name / "version.json"
+    return _open_version(project / "versions" / name)
+
+
+def _open_version(folder: Path) -> Version:
+    path = folder / "version.json"
     try:
         record = VersionRecord.model_validate_json(path.read_bytes())
     except (OSError, ValidationError) as error:
         raise _damaged(path) from error
     if record.format > VERSION_FORMAT:
-        raise CurateError(f"Version {name} was made by a newer curate.", remedy="Upgrade curate to read it.")
-    return Version(path.parent, record)
+        raise CurateError(f"Version {record.name} was made by a newer curate.", remedy="Upgrade curate to read it.")
+    return Version(folder, record)
