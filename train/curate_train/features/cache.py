@@ -1,0 +1,103 @@
+"""Features in half precision, one file a sample, found by the hash of its filmstrip."""
+
+import hashlib
+import io
+import shutil
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from curate_schemas.errors import CurateError
+from curate_schemas.files import write_whole
+from curate_schemas.filmstrip import read_frames
+from curate_schemas.progress import progress
+from curate_schemas.version import ManifestRow
+
+# The run itself, and the catalog, still have to be written afterwards.
+SPARE_BYTES = 200_000_000
+
+
+class Extractor(Protocol):
+    """A function from one sample's frames to an array, which `streams` threads can call at once."""
+
+    # Names the function. Whatever changes its results must change this.
+    key: str
+    shape: tuple[int, ...]
+    streams: int
+
+    def load(self) -> None:
+        """Do the slow part of starting, if it is not done yet."""
+
+    def __call__(self, frames: NDArray[np.uint8]) -> NDArray[np.float16]: ...
+
+
+def _npy(features: NDArray[np.float16]) -> bytes:
+    file = io.BytesIO()
+    np.save(file, features)
+    return file.getvalue()
+
+
+class FeatureCache:
+    """One extractor's features of a project's samples. What is missing or cut short is computed again."""
+
+    def __init__(self, project: Path, extractor: Extractor) -> None:
+        self._project = project
+        self._extractor = extractor
+        self._folder = project / "cache" / "features" / extractor.key
+        self._file_bytes = len(_npy(np.zeros(extractor.shape, np.float16)))
+
+    def missing(self, rows: Sequence[ManifestRow]) -> list[ManifestRow]:
+        """One row for each filmstrip whose features are still to be computed."""
+        return list({row["sha256"]: row for row in rows if not self._holds(row)}.values())
+
+    def fill(self, rows: Sequence[ManifestRow]) -> None:
+        """Compute what is missing. Each sample is kept as it is done, so an interrupted fill goes on."""
+        missing = self.missing(rows)
+        if not missing:
+            return
+        self._check_space(len(missing) * self._file_bytes + SPARE_BYTES)
+        self._extractor.load()
+        workers = ThreadPoolExecutor(self._extractor.streams)
+        try:
+            with progress("Computing features", len(missing)) as advance:
+                for _ in workers.map(self._compute, missing):
+                    advance(1)
+        finally:
+            workers.shutdown(cancel_futures=True)
+
+    def read(self, rows: Sequence[ManifestRow]) -> NDArray[np.float16]:
+        """The features of a batch."""
+        for row in self.missing(rows):
+            self._compute(row)
+        return np.stack([np.load(self._path(row), allow_pickle=False) for row in rows])
+
+    def _path(self, row: ManifestRow) -> Path:
+        return self._folder / row["sha256"][:2] / f"{row['sha256']}.npy"
+
+    def _holds(self, row: ManifestRow) -> bool:
+        path = self._path(row)
+        return path.is_file() and path.stat().st_size == self._file_bytes
+
+    def _compute(self, row: ManifestRow) -> None:
+        filmstrip = self._project / row["path"]
+        frames = read_frames(filmstrip)
+        if hashlib.sha256(filmstrip.read_bytes()).hexdigest() != row["sha256"]:
+            raise CurateError(
+                f"The filmstrip {filmstrip} has changed since the version was made.",
+                remedy="Restore it from a backup, or delete it and ingest its video again.",
+            )
+        write_whole(self._path(row), _npy(self._extractor(frames)))
+
+    def _check_space(self, needed: int) -> None:
+        self._folder.mkdir(parents=True, exist_ok=True)
+        free = shutil.disk_usage(self._folder).free
+        if free < needed:
+            raise CurateError(
+                f"Training needs {needed / 1e9:.2f} GB for features in {self._folder.parent}, "
+                f"and {free / 1e9:.2f} GB is free.",
+                remedy="Free some disk space, or move the project to a larger disk.",
+            )
