@@ -35,7 +35,7 @@ def _described(run: Run) -> Iterator[str]:
         rows.append([split, scores.samples, f"{scores.balanced_accuracy:.1%}", f"{scores.accuracy:.1%}"])
     yield from aligned(rows)
     if record.leaky:
-        yield "This version is leaky, so the scores flatter the model."
+        yield "This version is leaky: train and val share groups, so val flatters the model."
     yield f"Report: {run.report}"
     review = ["curate", "review", "--run", run.name]
     count, label, predicted = _worst_confusion(run)

@@ -58,9 +58,13 @@ class RunRecord(BaseModel):
     sampling: Sampling
     crop: Crop
     leaky: bool
-    # Content hashes of the videos in train and in val. A score on any of them flatters the run.
+    # Which of the version's folds it was trained on, from 1.
+    fold: int | None = None
+    # What train and val held: the videos' content hashes, and their groups. A score on these flatters the run.
     fitted_videos: list[str]
     stopped_videos: list[str]
+    fitted_groups: list[str]
+    stopped_groups: list[str]
     device: str
     backend: str
     finished: datetime

@@ -31,7 +31,7 @@ def write_version(project, train=12, val=2, test=2, reserve=1):
         digest = hashlib.sha256(jpeg).hexdigest()
         (project / "samples" / f"{digest}.jpg").write_bytes(jpeg)
         row = dict.fromkeys(MANIFEST_COLUMNS, 0) | {"sample_id": digest[:16], "split": split, "label": label}
-        row |= {"path": f"samples/{digest}.jpg", "sha256": digest, "video_hash": f"{split}-video"}
+        row |= {"path": f"samples/{digest}.jpg", "sha256": digest, "video_hash": f"{split}-video", "group": split}
         return row.values()
 
     counts = {"train": train, "val": val, "test": test}

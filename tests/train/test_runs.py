@@ -47,6 +47,7 @@ def test_a_run_records_what_it_was_made_from(version, run):
     assert record == run.record
     assert (record.version, record.version_hash, record.leaky) == ("v1", "abc123", False)
     assert (record.fitted_videos, record.stopped_videos) == (["train-video"], ["val-video"])
+    assert (record.fitted_groups, record.stopped_groups) == (["train"], ["val"])
     assert (record.sampling.frames_per_s, record.crop.mode) == (8, "tight")
     assert record.class_ids == version.record.class_ids
 

@@ -76,7 +76,7 @@ def _check_trainable(version: Version) -> None:
         if not labels:
             raise CurateError(
                 f"Version {name} has no {split} samples, and a run needs all three splits.",
-                remedy="Make a version that has some with `curate split`.",
+                remedy="Make a version with three shares above zero: `curate split --ratios 70,15,15`.",
             )
         if strays := sorted(labels - set(classes)):
             raise CurateError(

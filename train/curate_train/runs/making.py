@@ -9,7 +9,7 @@ from pathlib import Path
 from filelock import FileLock
 
 from curate_schemas.files import whole_folder
-from curate_schemas.progress import log, spoken_duration
+from curate_schemas.progress import counted, log, spoken_duration
 from curate_schemas.run import PREDICTION_COLUMNS, Metrics, Prediction, Run, RunRecord
 from curate_schemas.tables import write_table
 from curate_schemas.version import Version
@@ -53,8 +53,12 @@ def make_run(version: Version, order: Order) -> Run:
         seed=order.seed,
         version=version.record.name,
         version_hash=version.record.content_hash,
+        # A version with folds keeps the first one's tables as its own.
+        fold=version.record.fold or (1 if version.record.folds else None),
         fitted_videos=sorted({row["video_hash"] for row in version.rows("train")}),
         stopped_videos=sorted({row["video_hash"] for row in version.rows("val")}),
+        fitted_groups=sorted({row["group"] for row in version.rows("train")}),
+        stopped_groups=sorted({row["group"] for row in version.rows("val")}),
         device=device_name(),
         backend=keras.backend.backend(),
         finished=datetime.now(UTC).replace(microsecond=0),
@@ -82,15 +86,17 @@ def make_run(version: Version, order: Order) -> Run:
 def _announce(version: Version, order: Order, recogniser: Recogniser) -> None:
     expected_s = recogniser.expected_core_s(version, order.settings) / min(cores(), USEFUL_CORES)
     log.info(
-        "Training %s (%s) on %s, %s train samples. Device: %s. Expect %s %s.",
+        "Training %s (%s) on %s, %s. Device: %s. Expect %s %s.",
         order.model,
         order.recipe,
         version.record.name,
-        f"{len(version.rows('train')):,}",
+        counted(len(version.rows("train")), "train sample"),
         device_name(),
         "less than" if has_gpu() else "about",
         spoken_duration(expected_s),
     )
+    if version.record.folds:
+        log.info("This run uses fold %d of %d alone.", version.record.fold or 1, version.record.folds)
 
 
 def _predict(recogniser: Recogniser, version: Version, split: Split) -> list[Prediction]:
