@@ -20,6 +20,7 @@ from curate_schemas.version import read_version
 
 if TYPE_CHECKING:
     from curate.exchange.exporting import ExportOptions, ExportReport
+    from curate.exchange.importing import ImportOptions, ImportReport
     from curate.ingest.options import IngestOptions
     from curate.ingest.report import IngestReport
     from curate.review.options import ReviewOptions
@@ -153,6 +154,12 @@ class Project:
         from curate.exchange.exporting import export_version
 
         return export_version(self._folder, version, Path(out), options)
+
+    def import_labels(self, file: str | Path, **options: Unpack[ImportOptions]) -> ImportReport:
+        """Take labels and boxes from another tool's file, as one step of undo."""
+        from curate.exchange.importing import import_labels
+
+        return import_labels(self._folder, Path(file), options)
 
     def train(
         self,

@@ -55,6 +55,7 @@ def add_clip(folder, name, label=None, *, samples=3, group=None, kind="recorded"
         new.append(NewSample(cut, hashlib.sha256(jpeg).hexdigest(), 1.0, "", 0.1, 0.8, 1))
     video = Video(video_id, str(folder.root / name), 1, 1, None, kind, 320, 240, "detr", name)._replace(
         status="ok",
+        outcome="ok",
         stated_group=group,
         duration_s=len(instants) / 12,
         frames=2 * len(instants),

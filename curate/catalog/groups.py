@@ -1,6 +1,6 @@
 """Which videos share a group: what users stated, joined by the merges that ingest found."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from pathlib import PurePath
 from typing import Literal, NamedTuple
@@ -79,17 +79,13 @@ def add_merges(db: Database, merges: Iterable[Merge]) -> None:
     )
 
 
-def regroup(folder: ProjectFolder) -> dict[str, list[Video]]:
-    """Store each video's group. Returns the groups that any video has just joined, with all their videos."""
+def regroup(folder: ProjectFolder) -> None:
+    """Derive and store each video's group."""
     db = folder.db
     with db.transaction():
         # Removed videos count: a run that saw one has also seen its copies.
         videos = read_videos(folder, removed=True)
         groups = derive_groups(videos, read_merges(db))
-        members = defaultdict(list)
         for video in videos:
-            group = groups[video.id]
-            members[group.name].append(video)
-            if group != (video.group_name, video.group_stated, video.block_s):
+            if (group := groups[video.id]) != (video.group_name, video.group_stated, video.block_s):
                 update_video(db, video.id, group_name=group.name, group_stated=group.stated, block_s=group.block_s)
-    return {name: joined for name, joined in members.items() if len({v.group_name for v in joined}) > 1}

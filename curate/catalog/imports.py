@@ -1,5 +1,6 @@
 """What ingest says a video's labels are, replacing what an earlier ingest said."""
 
+from collections import defaultdict
 from collections.abc import Collection, Sequence
 
 from curate.catalog.database import Database
@@ -36,3 +37,25 @@ def replace_ingested_labels(
             [(INGEST_SOURCE, *span, confidence) for span, confidence in proposed],
         )
         return refresh_labels(db, [track_id for (track_id,) in tracks])
+
+
+def ingested_via(db: Database, video_id: str) -> str | None:
+    """Where the labels that ingest gave a video came from, if it has any."""
+    return db.value(
+        f"SELECT via FROM standing_events JOIN batches ON batches.id = batch"
+        f" WHERE video_id = ? AND via IN {INGEST_VIAS}",
+        video_id,
+    )
+
+
+def labelled_stretches(db: Database, video_id: str) -> dict[str, list[tuple[float, float]]]:
+    """The times of each track that someone has given a class, or that ingest proposed one for."""
+    stretches = defaultdict(list)
+    for track_id, start_s, end_s in db.rows(
+        "SELECT track_id, start_s, end_s FROM standing_events WHERE video_id = ?1 AND class_id IS NOT NULL"
+        " UNION SELECT track_id, proposals.start_s, proposals.end_s FROM proposals JOIN tracks ON id = track_id"
+        f" WHERE video_id = ?1 AND source = '{INGEST_SOURCE}'",
+        video_id,
+    ):
+        stretches[track_id].append((start_s, end_s))
+    return stretches

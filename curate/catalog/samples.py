@@ -8,8 +8,7 @@ from typing import NamedTuple
 from curate.catalog.database import Database
 from curate.catalog.folder import ProjectFolder
 from curate.catalog.labels import refresh_labels
-from curate.catalog.videos import Box
-from curate_schemas.words import Kind, State
+from curate_schemas.words import Box, Kind, State
 
 # A video grouped by blocks of time gives up the end of each block, so that neighbours never share a moment.
 BLOCK_GAP_SHARE = 0.1

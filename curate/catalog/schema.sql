@@ -18,6 +18,7 @@ CREATE TABLE videos (
     modified_ns INTEGER NOT NULL,
     fps REAL,                       -- of a folder of frames, which has no clock of its own
     status TEXT NOT NULL,           -- partial, ok, damaged, nobody or removed
+    outcome TEXT NOT NULL,          -- once it is read to the end: its status as soon as it is grouped too
     note TEXT NOT NULL DEFAULT '',
     kind TEXT NOT NULL,
     licence TEXT NOT NULL DEFAULT '',
@@ -42,8 +43,7 @@ CREATE INDEX videos_by_path ON videos (path);
 CREATE TABLE parts (
     video_id TEXT NOT NULL REFERENCES videos,
     start_s REAL NOT NULL,
-    end_s REAL NOT NULL,
-    content_box TEXT NOT NULL,      -- the picture without its black bars
+    frame_times BLOB NOT NULL,
     fingerprint BLOB NOT NULL,
     PRIMARY KEY (video_id, start_s)
 );
@@ -64,6 +64,7 @@ CREATE TABLE tracks (
     start_s REAL NOT NULL,
     end_s REAL NOT NULL,
     retired INTEGER NOT NULL DEFAULT 0,
+    content_box TEXT NOT NULL,      -- JSON: its shot's picture without black bars
     instants BLOB NOT NULL
 );
 CREATE INDEX tracks_by_video ON tracks (video_id, number);
@@ -131,6 +132,15 @@ CREATE VIEW standing_events AS
     SELECT * FROM label_events event
     WHERE target IS NULL AND 'withdrawn' IS NOT
         (SELECT state FROM label_events later WHERE later.target = event.id ORDER BY later.id DESC LIMIT 1);
+
+-- The tracks that an import added or retired, with their samples, so that undoing it takes back its boxes too.
+CREATE TABLE track_swaps (
+    batch INTEGER NOT NULL REFERENCES batches,
+    track_id TEXT NOT NULL REFERENCES tracks,
+    sample_ids TEXT NOT NULL,       -- JSON
+    added INTEGER NOT NULL
+);
+CREATE INDEX swaps_by_batch ON track_swaps (batch);
 
 CREATE TABLE proposals (
     source TEXT NOT NULL,

@@ -67,6 +67,18 @@ def _reverse(db: Database, batches: Sequence[int], who: str, via: Literal["undo"
         events = db.rows("SELECT id, track_id FROM label_events WHERE batch = ? AND target IS NULL", batch)
         amend_events(db, reversal, [event for event, _ in events], "withdrawn" if via == "undo" else "restored")
         tracks.update(track_id for _, track_id in events)
+        for track_id, samples, added in db.rows(
+            "SELECT track_id, sample_ids, added FROM track_swaps WHERE batch = ?", batch
+        ):
+            retired = bool(added) == (via == "undo")
+            db.write("UPDATE tracks SET retired = ? WHERE id = ?", retired, track_id)
+            # Retiring takes all of the track's samples, since it may have been sliced again since.
+            db.write(
+                "UPDATE samples SET retired = ?1, revision = ?2 WHERE track_id = ?3"
+                " AND (?1 OR id IN (SELECT value FROM json_each(?4)))",
+                *(retired, db.revision(), track_id, samples),
+            )
+            tracks.add(track_id)
         skipped += db.value(
             "SELECT count(*) FROM label_events mine WHERE batch = ? AND EXISTS ("
             " SELECT 1 FROM standing_events later WHERE later.track_id = mine.track_id AND later.batch > mine.batch"

@@ -1,6 +1,5 @@
 """The catalog's videos."""
 
-import json
 from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
@@ -9,8 +8,6 @@ from curate.catalog.database import Database
 from curate.catalog.folder import ProjectFolder
 from curate_schemas.errors import CurateError
 from curate_schemas.words import Kind, Split
-
-Box = tuple[float, float, float, float]
 
 
 class Video(NamedTuple):
@@ -27,6 +24,7 @@ class Video(NamedTuple):
     detector: str
     group_name: str
     status: str = "partial"
+    outcome: str = ""
     note: str = ""
     licence: str = ""
     stated_group: str | None = None
@@ -45,8 +43,8 @@ class Part(NamedTuple):
     """A stretch of a video that was read and committed as one."""
 
     start_s: float
-    end_s: float
-    content_box: Box
+    # The time of every frame, as little-endian doubles, so that any window can be planned without decoding.
+    frame_times: bytes
     fingerprint: bytes
 
 
@@ -104,11 +102,15 @@ def remove_video(db: Database, video_id: str) -> None:
 
 
 def add_part(db: Database, video_id: str, part: Part) -> None:
-    stored = (part.start_s, part.end_s, json.dumps(part.content_box), part.fingerprint)
-    db.write("INSERT OR REPLACE INTO parts VALUES (?, ?, ?, ?, ?)", video_id, *stored)
+    db.write("INSERT INTO parts VALUES (?, ?, ?, ?)", video_id, *part)
 
 
-def read_parts(db: Database, video_id: str) -> list[Part]:
-    sql = "SELECT start_s, end_s, content_box, fingerprint FROM parts WHERE video_id = ? ORDER BY start_s"
-    rows = db.rows(sql, video_id)
-    return [Part(start_s, end_s, tuple(json.loads(box)), marks) for start_s, end_s, box, marks in rows]
+def read_frame_times(db: Database, video_id: str) -> list[bytes]:
+    """Those of each part."""
+    rows = db.rows("SELECT frame_times FROM parts WHERE video_id = ? ORDER BY start_s", video_id)
+    return [times for (times,) in rows]
+
+
+def read_fingerprints(db: Database, video_id: str) -> list[bytes]:
+    rows = db.rows("SELECT fingerprint FROM parts WHERE video_id = ? ORDER BY start_s", video_id)
+    return [fingerprint for (fingerprint,) in rows]

@@ -7,6 +7,8 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
+from curate_schemas.words import WHOLE, Box
+
 # Stored as these bytes in the catalog, so a change here is a change of format.
 INSTANT = np.dtype(
     [
@@ -15,7 +17,7 @@ INSTANT = np.dtype(
         # x1, y1, x2, y2 as fractions of the picture as a player shows it.
         ("box", "<f4", (4,)),
         ("confidence", "<f4"),
-        # How much the person's pixels changed since the instant before, from 0 to 1.
+        # How much the person's pixels changed since the instant before, from 0 to 1. Exactly 0: a repeated frame.
         ("motion", "<f4"),
         # How unsure the tracker is that this is still the same person, from 0 to 1.
         ("doubt", "<f4"),
@@ -28,6 +30,8 @@ class Track:
     video_id: str
     shot: int
     instants: NDArray[np.void]
+    # The shot's picture without its black bars.
+    content_box: Box = WHOLE
 
     @cached_property
     def id(self) -> str:

@@ -13,6 +13,10 @@ SPLITS: tuple[Split, ...] = get_args(Split)
 
 OTHER = "other"
 
+# x1, y1, x2, y2 as fractions of the picture as a player shows it.
+Box = tuple[float, float, float, float]
+WHOLE: Box = (0.0, 0.0, 1.0, 1.0)
+
 SAMPLE_FRAMES = 10
 CROP_HEIGHT = 200
 CROP_WIDTH = 145

@@ -1,0 +1,134 @@
+"""Telling new footage from what the project already has, before any of it is read."""
+
+import shutil
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from pathlib import Path
+
+from curate.catalog.folder import ProjectFolder
+from curate.catalog.videos import Video, read_videos
+from curate.footage.reader import DEFAULT_FOLDER_FPS, open_reader
+from curate.footage.sources import content_hash, frame_files, stamp
+from curate.ingest.options import IngestOptions
+from curate.ingest.report import IngestReport
+from curate.ingest.statements import Statement
+from curate.people.detectors import DEFAULT_DETECTOR
+from curate_schemas.errors import CurateError
+from curate_schemas.progress import counted, log, progress, spoken_duration
+from curate_schemas.words import SAMPLE_FRAMES
+from curate_train.device import cores
+
+# Seconds of one core for a second of footage, and more for each megapixel of its picture.
+WORK_S, WORK_PER_MEGAPIXEL_S = 0.25, 0.15
+# What a second of footage takes on disk, with one or two people in short tracks.
+BYTES_PER_S = 150_000
+
+
+@dataclass
+class Arrival:
+    """One video's content, as it is on disk now, with all that is said about it."""
+
+    video: Video
+    statement: Statement
+    # What the catalog had.
+    stored: Video | None
+    # Groups that were stated for the same content under other names.
+    other_groups: list[str]
+
+
+def take_in(
+    folder: ProjectFolder, statements: Sequence[Statement], options: IngestOptions, report: IngestReport
+) -> list[Arrival]:
+    stored = {video.id: video for video in read_videos(folder, removed=True)}
+    unchanged = {(video.path, video.size, video.modified_ns): video for video in stored.values()}
+
+    def examine(statement: Statement) -> Video | CurateError:
+        path = statement.path
+        try:
+            size, modified_ns = stamp(path)
+            if known := unchanged.get((str(path), size, modified_ns)):
+                return known
+            fps = _folder_fps(folder, path, options)
+            with open_reader(path, fps, threads=1) as reader:
+                width, height = reader.geometry[:2]
+                video = Video("", str(path), size, modified_ns, fps, "recorded", width, height, DEFAULT_DETECTOR, "")
+                return video._replace(duration_s=reader.claimed_duration_s)
+        except OSError as error:
+            return _unreadable(path, error)
+        except CurateError as error:
+            return error
+
+    def identify(video: Video | CurateError) -> Video | CurateError:
+        if isinstance(video, CurateError) or video.id:
+            return video
+        try:
+            return video._replace(id=content_hash(Path(video.path)))
+        except OSError as error:
+            return _unreadable(Path(video.path), error)
+        finally:
+            advance(video.size)
+
+    with ThreadPoolExecutor(cores()) as pool:
+        examined = list(pool.map(examine, statements))
+        unknown = [video for video in examined if isinstance(video, Video) and not video.id]
+        sizes = {video.size for video in stored.values()}
+        _announce(folder, [video for video in unknown if video.size not in sizes], options)
+        with progress("Reading files", sum(video.size for video in unknown)) as advance:
+            identified = list(pool.map(identify, examined))
+
+    arrivals: dict[str, Arrival] = {}
+    # Where content lies in two places, the one that the catalog knows stays its path.
+    known_paths = {video.path for video in stored.values()}
+    pairs = zip(statements, identified, strict=True)
+    for statement, video in sorted(pairs, key=lambda pair: str(pair[0].path) not in known_paths):
+        if isinstance(video, CurateError):
+            report.fail(video)
+        elif first := arrivals.get(video.id):
+            report.notes.append(f"{video.path} is the same video as {first.video.path}, and counts once.")
+            _add_statement(first, statement)
+        else:
+            arrivals[video.id] = Arrival(video, statement, stored.get(video.id), [])
+    return sorted(arrivals.values(), key=lambda arrival: arrival.video.path)
+
+
+def _unreadable(path: Path, error: OSError) -> CurateError:
+    return CurateError(f"Cannot read {path}: {error.strerror}.", remedy="Check the file and its permissions.")
+
+
+def _folder_fps(folder: ProjectFolder, path: Path, options: IngestOptions) -> float | None:
+    if not path.is_dir():
+        return None
+    # Ten frames are a sample that someone has already cut.
+    is_sample = len(frame_files(path)) == SAMPLE_FRAMES
+    return options.get("fps") or (folder.settings.sampling.frames_per_s if is_sample else DEFAULT_FOLDER_FPS)
+
+
+def _add_statement(arrival: Arrival, other: Statement) -> None:
+    """Two labels for one content become a conflict, and two groups become one."""
+    first = arrival.statement
+    if other.claims is not None:
+        first.via = other.via if first.claims is None else first.via
+        first.claims = (first.claims or []) + other.claims
+    if group := other.columns.get("stated_group"):
+        arrival.other_groups.append(str(group))
+    first.columns, first.faulty = other.columns | first.columns, first.faulty or other.faulty
+
+
+def _announce(folder: ProjectFolder, videos: Sequence[Video], options: IngestOptions) -> None:
+    if not videos:
+        return
+    footage_s = sum(video.duration_s for video in videos)
+    work_s = sum(
+        video.duration_s * (WORK_S + WORK_PER_MEGAPIXEL_S * video.width * video.height / 1e6) for video in videos
+    )
+    needed = footage_s * min(BYTES_PER_S, (options.get("max_per_hour") or 1e9) / 3600 * 60_000 + 6_000)
+    free = shutil.disk_usage(folder.root).free
+    log.info(
+        "%s with %s of footage: about %s on this machine, and up to about %s MB of disk%s.",
+        *(counted(len(videos), "new video"), spoken_duration(footage_s), spoken_duration(2 + work_s / min(cores(), 6))),
+        f"{needed / 1e6 + 1:,.0f}",
+        f", of which only {free / 1e6:,.0f} MB is free (--max-per-hour takes less)" if free < needed else "",
+    )
+    if not options.get("fps") and any(video.fps == DEFAULT_FOLDER_FPS for video in videos):
+        log.info("Folders of frames are taken at %g frames a second. --fps gives their true rate.", DEFAULT_FOLDER_FPS)
