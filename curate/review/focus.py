@@ -1,0 +1,188 @@
+"""The part of a project that a review is about: some videos, a version, a run and its mistakes."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from pydantic import BaseModel
+
+from curate.catalog.classes import Classes, read_classes
+from curate.catalog.folder import ProjectFolder
+from curate.catalog.labels import login_name
+from curate.catalog.queues import read_sample_ids
+from curate.catalog.samples import Sample
+from curate.catalog.videos import find_videos, read_videos
+from curate.review.options import ReviewOptions
+from curate_schemas.errors import CurateError
+from curate_schemas.run import Run, read_run, run_names
+from curate_schemas.version import ManifestRow, Version, read_version, version_names
+from curate_schemas.words import SPLITS, Split
+
+
+class Pick(BaseModel):
+    """Samples of the version or run in focus. With a run and no `cell`, they are all its mistakes."""
+
+    split: Split | None = None
+    # The version's label and the run's prediction.
+    cell: tuple[str, str] | None = None
+
+
+class Subject(BaseModel):
+    """The options, checked against the project. Both of a review's processes start from this."""
+
+    # For the log, where a browser gives no name.
+    who: str
+    video_ids: set[str] | None = None
+    run: str | None = None
+    version: str | None = None
+    pick: Pick | None = None
+
+
+class Verdict(NamedTuple):
+    """What a run made of a sample, in today's class names."""
+
+    split: Split
+    label: str
+    predicted: str
+    confidence: float
+
+
+def read_subject(folder: ProjectFolder, options: ReviewOptions) -> Subject:
+    run, version, confused = options.get("run"), options.get("version"), options.get("confused")
+    split = _named_split(options.get("split"))
+    subject = Subject(who=options.get("who") or login_name(), video_ids=_video_ids(folder, options))
+    if confused and not run:
+        names = run_names(folder.root)
+        remedy = f"Add --run with one of {', '.join(names)}." if names else "Make one with `curate train`."
+        raise CurateError("--confused needs a run.", remedy)
+    if run:
+        trained_on = read_run(folder.root, run).record.version
+        if version and version.lower() != trained_on:
+            raise CurateError(f"Run '{run}' was trained on {trained_on}, not {version}.", "Leave out --version.")
+        cell = _cell(read_classes(folder), confused) if confused else None
+        subject.run, subject.pick = run, Pick(split=split or "val", cell=cell)
+    elif version or split:
+        subject.version, subject.pick = read_version(folder.root, version).folder.name, Pick(split=split)
+    return subject
+
+
+def _named_split(name: str | None) -> Split | None:
+    found = next((split for split in SPLITS if name and split == name.strip().lower()), None)
+    if name and not found:
+        raise CurateError(f"There is no split '{name}'.", remedy=f"Choose from {', '.join(SPLITS)}.")
+    return found
+
+
+def _cell(classes: Classes, confused: str) -> tuple[str, str]:
+    # A class's name may itself hold a colon.
+    halves = [(confused[:at], confused[at + 1 :]) for at, letter in enumerate(confused) if letter == ":"]
+    if not halves:
+        raise CurateError(f"'{confused}' does not name two classes.", "Write LABEL:PREDICTION, such as fight:run.")
+    label, predicted = next((pair for pair in halves if all(map(classes.find, pair))), halves[0])
+    return classes.named(label).name, classes.named(predicted).name
+
+
+def _listed(names: Any) -> Sequence[Any]:
+    return [names] if isinstance(names, str | Path) else names or []
+
+
+def _video_ids(folder: ProjectFolder, options: ReviewOptions) -> set[str] | None:
+    names, groups = _listed(options.get("video")), _listed(options.get("group"))
+    if not names and not groups:
+        return None
+    ids = {video.id for video in find_videos(folder, names)}
+    videos = read_videos(folder)
+    for group in groups:
+        members = {video.id for video in videos if video.group_name.casefold() == group.casefold()}
+        if not members:
+            raise CurateError(f"The project has no group '{group}'.", remedy="`curate list videos` shows them.")
+        ids |= members
+    return ids
+
+
+class Focus:
+    """Reads the run's and the version's files when they are first needed."""
+
+    def __init__(self, folder: ProjectFolder, subject: Subject) -> None:
+        self.folder, self.subject = folder, subject
+        self.run: Run | None = read_run(folder.root, subject.run) if subject.run else None
+
+    @cached_property
+    def version(self) -> Version | None:
+        return read_version(self.folder.root, self.subject.version) if self.subject.version else None
+
+    @cached_property
+    def run_classes(self) -> dict[str, str]:
+        """Today's name for each class of the run."""
+        classes, ids = read_classes(self.folder), self.run.record.class_ids if self.run else {}
+        return {name: classes.with_id(ids[name]).name if classes.find(name) else name for name in ids}
+
+    @cached_property
+    def verdicts(self) -> dict[str, Verdict]:
+        """Augmented copies are left out, since only their parents can be relabelled."""
+        if not self.run:
+            return {}
+        names = self.run_classes
+        known = set(read_sample_ids(self.folder.db, self.subject.video_ids, retired=True))
+        return {
+            row["sample_id"]: Verdict(row["split"], names[row["label"]], names[row["predicted"]], row["confidence"])
+            for row in self.run.predictions
+            if row["sample_id"] in known
+        }
+
+    @cached_property
+    def copies(self) -> dict[str, list[ManifestRow]]:
+        """The version's augmented copies of each sample."""
+        copies = defaultdict(list)
+        for row in self.version.manifest if self.version else []:
+            if row["parent_id"]:
+                copies[row["parent_id"]].append(row)
+        return dict(copies)
+
+    @cached_property
+    def frozen_ids(self) -> dict[str, Split]:
+        """The samples of the run or version in focus."""
+        return self.splits() if self.subject.pick else {}
+
+    def shows(self, sample: Sample) -> bool:
+        """A run or version still shows a sample that has been replaced since."""
+        videos = self.subject.video_ids
+        in_videos = videos is None or sample.video_id in videos
+        return in_videos and (not sample.retired or sample.sample_id in self.frozen_ids)
+
+    def splits(self) -> dict[str, Split]:
+        """Each sample's split in the run or version in focus, or else in the latest version."""
+        if self.run:
+            return {sample_id: verdict.split for sample_id, verdict in self.verdicts.items()}
+        if not version_names(self.folder.root):
+            return {}
+        version = self.version or read_version(self.folder.root)
+        return {row["sample_id"]: row["split"] for row in version.manifest + version.reserve}
+
+    def picked(self, pick: Pick) -> list[str]:
+        """A run's samples come most confident first."""
+        if not self.run:
+            return [sample_id for sample_id, split in self.frozen_ids.items() if pick.split in (None, split)]
+        ranked = sorted(self.verdicts.items(), key=lambda entry: -entry[1].confidence)
+        return [
+            sample_id
+            for sample_id, (split, label, predicted, _) in ranked
+            if pick.split in (None, split) and ((label, predicted) == pick.cell if pick.cell else label != predicted)
+        ]
+
+    def stages(self, pick: Pick) -> list[dict[str, Any]]:
+        """The same samples as `picked`, as a FiftyOne view. The wall knows the stage by its id."""
+        query: dict[str, Any] = {"split": pick.split or {"$ne": None}}
+        if pick.cell:
+            query |= {"version_label.label": pick.cell[0], "prediction.label": pick.cell[1]}
+        elif self.run:
+            query["mistaken"] = True
+        return [{"_cls": "fiftyone.core.stages.Match", "kwargs": [["filter", query]], "_uuid": "curate-pick"}]
+
+    def confusion(self, split: Split) -> dict[str, Any]:
+        """A row for each label and a column for each prediction."""
+        names = list(dict.fromkeys(self.run_classes.values()))
+        cells = Counter((each.label, each.predicted) for each in self.verdicts.values() if each.split == split)
+        return {"classes": names, "rows": [[cells[label, predicted] for predicted in names] for label in names]}

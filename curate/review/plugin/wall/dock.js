@@ -1,0 +1,85 @@
+// Where the wall stands. It is up seconds before FiftyOne, and must outlast it if the server goes, so it has a
+// frame of its own for those times, in the place that FiftyOne's panel will take.
+
+import { button, h, morph } from "./dom.js";
+import { report } from "./following.js";
+import { state, subscribe } from "./state.js";
+import { kept } from "./storage.js";
+
+// FiftyOne's header, tabs and sidebar, until a real measurement is remembered.
+const USUAL_MARGINS = { top: 99, left: 300 };
+const IDLE_MS = 4000;
+
+const note = h(".frame-note");
+const slot = h(".frame-slot");
+const frame = h(".curate.frame", null, note, slot);
+
+let wall;
+let home = null;
+let fiftyoneHasRun = false;
+let lastInput = 0;
+let revisionShown;
+
+const fiftyoneIsUp = () => Boolean(document.querySelector("#root [data-cy=panel-container]"));
+
+function place() {
+  const up = fiftyoneIsUp();
+  fiftyoneHasRun ||= up;
+  const parent = home ?? slot;
+  if (wall.parentNode !== parent) parent.append(wall);
+  frame.hidden = Boolean(home) || up;
+  const reload = button("", { onclick: () => location.reload() }, "Reload FiftyOne");
+  morph(note, h("b", null, state.opening.name), fiftyoneHasRun ? !state.lost && reload : "FiftyOne is starting…");
+}
+
+function dock(element) {
+  home = element;
+  place();
+  requestAnimationFrame(() => {
+    const { top, left, width } = element.getBoundingClientRect();
+    if (width) kept.set("margins", { top, left });
+  });
+}
+
+function undock() {
+  home = null;
+  wall.remove();
+  setTimeout(() => {
+    place();
+    refreshFiftyone();
+  });
+}
+
+/** FiftyOne's grid and counts stay as they were until it is told to reload. */
+function refreshFiftyone() {
+  if (!fiftyoneIsUp() || state.lost || revisionShown === state.revision) return;
+  revisionShown = state.revision;
+  window.__foo__.executeOperator("reload_samples");
+}
+
+/** Called at each pulse. A reload takes FiftyOne a moment and resets its grid, so it waits for idle hands. */
+export function tendFiftyone() {
+  place();
+  const busy = document.querySelector("#modal > *, dialog[open], #root input:focus, [data-cy=action-manage-selected]");
+  if (!busy && performance.now() - lastInput > IDLE_MS) refreshFiftyone();
+}
+
+export function standAlone(element) {
+  wall = element;
+  const { top, left } = kept.get("margins") ?? USUAL_MARGINS;
+  Object.assign(slot.style, { top: `${top}px`, left: `${left}px` });
+  document.body.append(frame);
+  place();
+  for (const type of ["keydown", "pointerdown", "pointermove", "wheel"]) {
+    window.addEventListener(type, () => (lastInput = performance.now()), { capture: true, passive: true });
+  }
+}
+
+export function startFiftyone() {
+  revisionShown = state.revision;
+  window.curateWall = { dock, undock, report };
+  // FiftyOne would otherwise greet each new browser with an advertisement on top of the wall.
+  localStorage.setItem("fiftyone-enterprise-tooltip-seen", "true");
+  subscribe(() => state.lost && place());
+  document.head.append(document.importNode(document.getElementById("fiftyone-assets").content, true));
+}

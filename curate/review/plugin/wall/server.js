@@ -1,0 +1,32 @@
+// Calls to the review's own routes.
+
+const GONE = "The server is not answering. Start `curate review` again and open the address that it prints.";
+const NEW_TOKEN = "The review was started again. Open the new address that it printed.";
+
+class ServerError extends Error {
+  constructor(message, status) {
+    super(message);
+    this.status = status;
+  }
+}
+
+export async function call(name, body = {}, { timeoutMs } = {}) {
+  let response, answer;
+  try {
+    response = await fetch(`/curate/${name}`, {
+      method: "POST",
+      headers: { "content-type": "application/json" },
+      body: JSON.stringify(body),
+      priority: "high",
+      signal: timeoutMs ? AbortSignal.timeout(timeoutMs) : undefined,
+    });
+    answer = response.headers.get("content-type") === "application/json" ? await response.json() : null;
+  } catch {
+    throw new ServerError(GONE, 0);
+  }
+  if (response.ok && answer) return answer;
+  const fallback = response.status === 403 ? NEW_TOKEN : `The server failed (${response.status}).`;
+  throw new ServerError(answer?.error ?? fallback, response.status);
+}
+
+export const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));

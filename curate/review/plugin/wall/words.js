@@ -1,0 +1,17 @@
+// Numbers and states as a reviewer reads them.
+
+export const number = (value) => value.toLocaleString("en");
+export const counted = (value, noun) => `${number(value)} ${noun}${value === 1 ? "" : "s"}`;
+export const percent = (share) => `${Math.round(100 * share)}%`;
+export const clock = (seconds) => `${Math.floor(seconds / 60)}:${(seconds % 60).toFixed(1).padStart(4, "0")}`;
+
+// Each state has a sign and a word, so that colour is never the only cue.
+export const STATES = {
+  reviewed: { sign: "✓", word: "reviewed" },
+  imported: { sign: "○", word: "imported, unchecked" },
+  proposed: { sign: "?", word: "proposed" },
+  unlabelled: { sign: "", word: "unlabelled" },
+  unsure: { sign: "?", word: "not sure" },
+  conflict: { sign: "!", word: "conflict" },
+  rejected: { sign: "✕", word: "rejected" },
+};

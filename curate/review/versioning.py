@@ -1,0 +1,82 @@
+"""Making and exporting versions from the browser, and seeing their augmented copies before and after."""
+
+from dataclasses import asdict
+from itertools import count
+from typing import Any
+
+from pydantic import BaseModel, Field
+from starlette.exceptions import HTTPException
+from starlette.responses import Response
+
+from curate.catalog.classes import read_classes
+from curate.catalog.folder import ProjectFolder
+from curate.review.corrections import Nothing
+from curate.review.media import jpeg_file, known_sample
+from curate.review.wall import Json, Wall
+from curate_schemas.version import read_version, version_names
+
+# A browser never names a path, so that a reviewer cannot write elsewhere on the machine.
+EXPORTS = "exports"
+
+
+class VersionRequest(BaseModel):
+    ratios: tuple[float, float, float]
+    balance: str
+    augment: int | None = None
+    only: str | None = None
+    per_class: int | None = None
+    dry_run: bool
+
+
+class ExportRequest(BaseModel):
+    version: str
+    format: str = Field(pattern="^[a-z]+$")
+
+
+def overview(wall: Wall, _: Nothing) -> Json:
+    from curate.exchange.writers import WRITERS
+
+    settings = wall.folder.settings
+    return {
+        "versions": version_names(wall.folder.root),
+        "formats": WRITERS,
+        "split": settings.split.model_dump(),
+        "augmentation": settings.augmentation.model_dump(),
+    }
+
+
+def make(wall: Wall, asked: VersionRequest) -> Json:
+    from curate.versions.making import make_version
+
+    options: Any = asked.model_dump()
+    return asdict(make_version(wall.folder, options)) | {"folder": None, "made": not asked.dry_run}
+
+
+def export(wall: Wall, asked: ExportRequest) -> Json:
+    from curate.exchange.exporting import export_version
+
+    version = read_version(wall.folder.root, asked.version).record.name
+    exports, stem = wall.folder.root / EXPORTS, f"{version}-{asked.format}"
+    names = (stem if number == 1 else f"{stem}-{number}" for number in count(1))
+    free = next(name for name in names if not (exports / name).exists() and not (exports / f"{name}.zip").exists())
+    report = export_version(wall.folder, version, exports / free, {"format": asked.format})
+    return asdict(report) | {"out": str(report.out)}
+
+
+def stored_copy(wall: Wall, parent_id: str, place: int) -> Response:
+    copies = wall.focus.copies.get(parent_id, [])
+    if place >= len(copies):
+        raise HTTPException(404, "The version has no such copy.")
+    return jpeg_file(wall.folder, copies[place]["path"])
+
+
+def trial_copy(folder: ProjectFolder, sample_id: str, seed: int) -> Response:
+    """A copy as curate.toml would make it now. Nothing is stored."""
+    from curate.samples.augmenting import augment
+    from curate.versions.copies import effects_by_class
+    from curate_schemas.filmstrip import encode_filmstrip, read_frames
+
+    sample, settings = known_sample(folder, sample_id), folder.settings.augmentation
+    effects = effects_by_class(settings, read_classes(folder)).get(sample.label, settings)
+    copy = augment(read_frames(folder.root / sample.path), effects, seed)
+    return Response(encode_filmstrip(copy), media_type="image/jpeg", headers={"cache-control": "no-store"})

@@ -1,0 +1,178 @@
+"""What the wall reads: its pages, and the pulse that keeps a page and its counts current."""
+
+import secrets
+import threading
+from collections.abc import Sequence
+from dataclasses import asdict
+from pathlib import PurePath
+from typing import Annotated, Any
+
+from pydantic import BaseModel, Field, StringConstraints
+from starlette.exceptions import HTTPException
+
+from curate.catalog.classes import read_classes
+from curate.catalog.queues import QUEUES, QueueIndex, all_queues
+from curate.catalog.samples import POOR_QUALITY, read_samples
+from curate.review.colours import class_colour
+from curate.review.focus import Focus, Pick
+from curate.review.page import project_key
+from curate.review.presence import Presence
+
+MAX_PAGE = 200
+SELECTIONS_KEPT = 64
+
+Name = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=100, pattern=r"^\P{C}+$")]
+Json = dict[str, Any]
+
+
+class Visitor(BaseModel):
+    project: str
+    browser: Name
+    who: Name
+    selections: list[str] = Field(default=[], max_length=4)
+
+
+class PageRequest(Visitor):
+    queue: str
+    size: int = Field(ge=1, le=MAX_PAGE)
+    # What this reviewer has already been shown in this queue.
+    passed: list[str] = []
+    # A page to show again, in place of the queue's next.
+    again: list[str] | None = Field(default=None, max_length=MAX_PAGE)
+
+
+class PulseRequest(Visitor):
+    showing: list[str] = Field(max_length=MAX_PAGE)
+    # From the last answer. While it stays the same, so does everything else.
+    stamp: str = ""
+
+
+class Wall:
+    def __init__(self, focus: Focus, shared: bool) -> None:
+        self.focus, self.folder, self._shared = focus, focus.folder, shared
+        self.presence = Presence()
+        self._launch = secrets.token_hex(4)
+        self._index = QueueIndex(self.folder.db, focus.subject.video_ids)
+        self._selections: dict[str, None] = {}
+        self._selecting = threading.Lock()
+        self._counted: tuple[str, Json] = "", {}
+
+    def opening(self) -> Json:
+        subject = self.focus.subject
+        return {
+            "project": project_key(self.folder),
+            "launch": self._launch,
+            "name": self.folder.root.name,
+            "who": subject.who,
+            "shared": self._shared,
+            "run": subject.run,
+            "version": subject.version,
+            "pick": subject.pick and subject.pick.model_dump(),
+            "videos": subject.video_ids and len(subject.video_ids),
+            "frames_per_s": self.folder.settings.sampling.frames_per_s,
+        }
+
+    def expect_project(self, key: str) -> None:
+        """A tab left open can outlive its review, and find another project's on the same port."""
+        if key != project_key(self.folder):
+            raise HTTPException(409, "This address now serves another project. Review this page's project again.")
+
+    def select(self, sample_ids: Sequence[str]) -> str:
+        """Fix a list of samples under a new name, so that a filter's pages hold still while their labels change."""
+        name = secrets.token_hex(6)
+        self._index.select(name, sample_ids)
+        with self._selecting:
+            self._selections[name] = None
+            if len(self._selections) > SELECTIONS_KEPT:
+                unused = next(iter(self._selections))
+                del self._selections[unused]
+                self._index.forget(unused)
+        return name
+
+    def pick(self, pick: Pick) -> Json:
+        answer = {"selection": self.select(self.focus.picked(pick)), "stages": self.focus.stages(pick)}
+        return answer | {"confusion": self.focus.confusion(pick.split or "val") if self.focus.run else None}
+
+    def _admit(self, visitor: Visitor) -> None:
+        self.expect_project(visitor.project)
+        with self._selecting:
+            for name in visitor.selections:
+                if name not in self._selections:
+                    raise HTTPException(410, "That selection has lapsed.")
+                self._selections[name] = self._selections.pop(name)
+
+    def tiles(self, sample_ids: Sequence[str]) -> list[Json]:
+        """In the order asked for. Of two tiles of one sample, that with the higher `revision` is the newer."""
+        revision, classes = self.folder.db.revision(), read_classes(self.folder)
+        class_ids = {each.name: each.id for each in classes}
+        tiles = {}
+        for sample in read_samples(self.folder, ids=sample_ids):
+            verdict = self.focus.verdicts.get(sample.sample_id)
+            tiles[sample.sample_id] = {
+                "id": sample.sample_id,
+                "revision": revision,
+                "class": class_ids.get(sample.label),
+                "state": sample.flag or sample.state,
+                "proposal": class_ids.get(sample.proposal),
+                "confidence": sample.confidence,
+                "verdict": verdict and verdict._asdict(),
+                "copies": len(self.focus.copies.get(sample.sample_id, ())),
+                "flaws": (sample.flaws or "poor") if sample.quality < POOR_QUALITY else "",
+                "retired": bool(sample.retired),
+                "video": PurePath(sample.video).name,
+                "track_id": sample.track_id,
+                "track": sample.track,
+                "start_s": sample.start_s,
+                "end_s": sample.end_s,
+            }
+        return [tiles[sample_id] for sample_id in sample_ids if sample_id in tiles]
+
+    def page(self, asked: PageRequest) -> Json:
+        """The queue's next samples that no other browser is showing, and those likely to follow, to preload."""
+        self._admit(asked)
+        queue = all_queues(read_classes(self.folder)).get(asked.queue, QUEUES["all"])
+        passed = {*asked.passed, *(asked.again or ())}
+        with self.presence.lock:
+            # A filter or a cell of the matrix means exactly those samples, whoever else is looking.
+            seats = [] if asked.selections and asked.queue == "all" else self.presence.others(asked.browser)
+            taken = {sample_id for seat in seats for sample_id in seat.sample_ids}
+            head = self._index.first(queue, asked.selections, len(passed) + len(taken) + 2 * asked.size)
+            waiting = [sample_id for sample_id in head if sample_id not in passed]
+            coming = (asked.again or []) + ([each for each in waiting if each not in taken] or waiting)
+            ids = asked.again or coming[: asked.size]
+            self.presence.sit(asked.browser, asked.who, ids)
+        return {
+            "tiles": self.tiles(ids),
+            "upcoming": coming[len(ids) :][: asked.size],
+            "shared_with": sorted({seat.who for seat in seats if set(seat.sample_ids) & set(ids)}),
+        }
+
+    def pulse(self, asked: PulseRequest) -> Json:
+        self._admit(asked)
+        if asked.showing:
+            self.presence.sit(asked.browser, asked.who, asked.showing)
+        classes = read_classes(self.folder)
+        state = (self.folder.db.revision(), tuple(classes), tuple(asked.selections))
+        stamp = f"{self._launch} {hash(state)}"
+        others = sorted({seat.who for seat in self.presence.others(asked.browser)})
+        answer: Json = {"launch": self._launch, "stamp": stamp, "others": others}
+        if stamp == asked.stamp:
+            return answer
+        counted = self._counted
+        if counted[0] != stamp:
+            counted = self._counted = stamp, self._index.counts(asked.selections)
+        queues = [
+            {
+                "name": name,
+                "title": queue.title,
+                **dict(zip(("samples", "left"), counted[1].get(name, (0, 0)), strict=True)),
+            }
+            for name, queue in all_queues(classes).items()
+        ]
+        return answer | {
+            "revision": state[0],
+            "selections": asked.selections,
+            "classes": [asdict(each) | {"colour": class_colour(each.id)} for each in classes],
+            "queues": queues,
+            "tiles": self.tiles(asked.showing),
+        }
