@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Annotated, Literal
 
@@ -13,6 +14,7 @@ from curate_schemas.versioning import MAX_COPIES, Balance
 from curate_schemas.words import SPLITS
 
 if TYPE_CHECKING:
+    from curate.versions.differences import Differences
     from curate.versions.making import SplitReport
 
 commands = typer.Typer()
@@ -93,3 +95,58 @@ def _split_lines(report: SplitReport) -> Iterator[str]:
         yield from report.notes
     if report.folder:
         yield f"\nCard: {report.folder / 'README.md'}"
+
+
+@commands.command()
+def diff(
+    old: Annotated[str, typer.Argument(metavar="V1")],
+    new: Annotated[str, typer.Argument(metavar="V2")],
+    json: Json = False,
+) -> None:
+    """List the samples that were added, removed, relabelled or moved between two versions."""
+    found = open_project().diff(old, new)
+    show(found, _diff_lines(found))
+
+
+def _diff_lines(found: Differences) -> Iterator[str]:
+    if found.same_content:
+        yield f"{found.old} and {found.new} have the same content."
+    kinds = {"added": found.added, "removed": found.removed, "relabelled": found.relabelled, "moved": found.moved}
+    for kind, changes in kinds.items():
+        for change in changes:
+            label = " -> ".join(dict.fromkeys(filter(None, (change.old_label, change.new_label))))
+            place = " -> ".join(dict.fromkeys(filter(None, (change.old_split, change.new_split))))
+            yield f"{kind:<10}  {change.sample_id}  {label}  {place}  {change.video} at {change.start_s:.2f} s"
+    yield from found.settings
+    for (before, after), count in Counter((each.old_label, each.new_label) for each in found.relabelled).items():
+        yield f"{before} -> {after}: {count:,}"
+    totals = ", ".join(f"{len(changes):,} {kind}" for kind, changes in kinds.items())
+    copies = f" Augmented copies: {found.copies_added:,} added, {found.copies_removed:,} removed."
+    yield f"{found.old} to {found.new}: {totals}.{copies if found.copies_added or found.copies_removed else ''}"
+
+
+@commands.command()
+def verify(json: Json = False) -> None:
+    """Check every hash: of versions, filmstrips and source videos. Exits with 1 if any differs."""
+    report = open_project().verify()
+    checked = (counted(report.versions, "version"), counted(report.filmstrips, "filmstrip"))
+    verdict = counted(len(report.problems), "problem") if report.problems else "all is intact"
+    closing = f"Checked {', '.join(checked)} and {counted(report.videos, 'video')}: {verdict}."
+    remedies = dict.fromkeys(problem.remedy for problem in report.problems)
+    show(report, [*(problem.cause for problem in report.problems), *remedies, *report.notes, closing])
+    if report.problems:
+        raise typer.Exit(1)
+
+
+@commands.command()
+def clean(
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Say what would go; delete nothing.")] = False,
+    json: Json = False,
+) -> None:
+    """Delete the filmstrips that no sample, version or label needs, and what interrupted commands left."""
+    report = open_project().clean(dry_run=dry_run)
+    lines = [f"  {count:,} {what}" for what, count in report.deleted.items()]
+    lines.insert(0, f"{'Would free' if dry_run else 'Freed'} {report.freed_bytes / 1e6:,.1f} MB{':' if lines else '.'}")
+    if report.cache_bytes >= 1e6:
+        lines.append(f"cache/ holds {report.cache_bytes / 1e6:,.0f} MB more. Delete it when no command is running.")
+    show(report, lines)

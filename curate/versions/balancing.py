@@ -103,11 +103,11 @@ def _with_copies(samples: Sequence[Sample], originals: int, total: int, seed: in
     parents = [used[(2 * step + 1) * len(used) // (2 * standing_in)] for step in range(standing_in)]
     chosen = _without(used, parents)
     copies = [Copy(parent, 1) for parent in parents]
-    numbers = {parent.sample_id: 1 for parent in parents}
+    # No sample gets a second copy before each has a first.
+    number, waiting = 1, chosen
     while (lacking := total - originals - len(copies)) > 0:
-        for parent in spread(used, lacking, seed):
-            numbers[parent.sample_id] = numbers.get(parent.sample_id, 0) + 1
-            copies.append(Copy(parent, numbers[parent.sample_id]))
+        copies += [Copy(parent, number) for parent in spread(waiting, lacking, seed)]
+        number, waiting = number + 1, used
     return chosen, copies
 
 

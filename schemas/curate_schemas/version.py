@@ -1,8 +1,11 @@
 """A version on disk: a frozen selection of samples, readable without the catalog."""
 
+import csv
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from typing import Literal, get_args
 
 from pydantic import BaseModel, TypeAdapter, ValidationError
 from typing_extensions import TypedDict
@@ -15,6 +18,9 @@ from curate_schemas.words import Kind, Split
 
 VERSION_FORMAT = 1
 FOLDS_FOLDER = "folds"
+
+TableName = Literal["manifest", "reserve", "unlabelled"]
+TABLE_NAMES: tuple[TableName, ...] = get_args(TableName)
 
 
 class ManifestRow(TypedDict):
@@ -91,27 +97,29 @@ class Version:
     @cached_property
     def manifest(self) -> list[ManifestRow]:
         """The balanced selection."""
-        return self._rows("manifest.csv")
+        return list(self.stream("manifest"))
 
     @cached_property
     def reserve(self) -> list[ManifestRow]:
         """Val and test samples that were trimmed for balance."""
-        return self._rows("reserve.csv")
+        return list(self.stream("reserve"))
 
     @cached_property
     def unlabelled(self) -> list[ManifestRow]:
         """Samples of train's groups that have no label."""
-        return self._rows("unlabelled.csv")
+        return list(self.stream("unlabelled"))
 
     def rows(self, split: Split) -> list[ManifestRow]:
         """What a model fits (train) or is scored on (val and test, with their reserve)."""
         return [row for row in self.manifest + self.reserve if row["split"] == split]
 
-    def _rows(self, name: str) -> list[ManifestRow]:
+    def stream(self, table: TableName = "manifest") -> Iterator[ManifestRow]:
+        """A table's rows one by one, so that memory does not grow with the version."""
+        path, row_type = self.folder / f"{table}.csv", TypeAdapter(ManifestRow)
         try:
-            return TypeAdapter(list[ManifestRow]).validate_python(read_table(self.folder / name))
-        except (OSError, ValidationError) as error:
-            raise _damaged(self.folder / name) from error
+            yield from map(row_type.validate_python, read_table(path))
+        except (OSError, ValueError, TypeError, AttributeError, csv.Error) as error:
+            raise _damaged(path) from error
 
 
 def _damaged(path: Path) -> CurateError:

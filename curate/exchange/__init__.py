@@ -1,0 +1,1 @@
+"""Versions out to other tools, and labels in from them."""

@@ -1,0 +1,89 @@
+"""`curate clean`: free only what no sample, version or label needs."""
+
+import re
+import shutil
+import time
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from curate.catalog.folder import ProjectFolder
+from curate.catalog.samples import filmstrip_path
+from curate.versions.copies import COPIES_FOLDER
+from curate.versions.verifying import changed_tables
+from curate_schemas.errors import CurateError
+from curate_schemas.files import PARTIAL_SUFFIX
+from curate_schemas.version import TABLE_NAMES, read_version, version_names
+
+# The browser writes a filmstrip a moment before the catalog names it, and holds no lock meanwhile.
+SETTLED_S = 60
+_FILMSTRIP = re.compile(r"[0-9a-f]{16}\.jpg")
+
+
+@dataclass(frozen=True)
+class CleanReport:
+    dry_run: bool
+    freed_bytes: int
+    # Files by what they were.
+    deleted: dict[str, int]
+    cache_bytes: int
+
+
+def clean(folder: ProjectFolder, *, dry_run: bool = False) -> CleanReport:
+    deleted: Counter[str] = Counter()
+    freed_bytes = 0
+    with folder.exclusively("ingest"), folder.exclusively("split"):
+        for what, path in list(_unneeded(folder)):
+            deleted[what] += 1
+            freed_bytes += _size(path)
+            if dry_run:
+                continue
+            if path.is_dir():
+                shutil.rmtree(path)
+            else:
+                path.unlink(missing_ok=True)
+    return CleanReport(dry_run, freed_bytes, dict(deleted), _size(folder.cache))
+
+
+def _size(path: Path) -> int:
+    return sum(each.lstat().st_size for each in (path.rglob("*") if path.is_dir() else [path]) if each.is_file())
+
+
+def _unneeded(folder: ProjectFolder) -> Iterator[tuple[str, Path]]:
+    needed = _in_versions(folder.root)
+    retired = set()
+    for sample_id, spare in folder.db.rows(
+        "SELECT id, retired AND NOT drawn AND id NOT IN (SELECT sample_id FROM label_events WHERE sample_id NOT NULL)"
+        " FROM samples"
+    ):
+        (retired if spare else needed).add(filmstrip_path(sample_id))
+    for path in (folder.root / "samples").rglob("*"):
+        name = path.relative_to(folder.root).as_posix()
+        if name in needed or not path.is_file():
+            continue
+        settled = time.time() - path.stat().st_mtime > SETTLED_S
+        if name in retired:
+            yield "filmstrips of retired samples", path
+        elif name.startswith(f"{COPIES_FOLDER}/") and _FILMSTRIP.fullmatch(path.name):
+            yield "augmented copies that are in no version", path
+        elif settled and (_FILMSTRIP.fullmatch(path.name) or path.match(f".*{PARTIAL_SUFFIX}")):
+            yield "left by interrupted commands", path
+    for path in (folder.root / "versions").glob(f".*{PARTIAL_SUFFIX}"):
+        yield "left by interrupted commands", path
+
+
+def _in_versions(root: Path) -> set[str]:
+    """The filmstrips of every version and of its copies' parents. A version that cannot be read stops the cleaning."""
+    paths = set()
+    for name in version_names(root):
+        version = read_version(root, name)
+        for part in (version, *version.folds):
+            if changed := changed_tables(part):
+                raise CurateError(
+                    f"{changed[0]} So there is no telling what {name} needs, and nothing was deleted.",
+                    remedy="Restore the version from a backup, or delete its folder.",
+                )
+            for row in (row for table in TABLE_NAMES for row in part.stream(table)):
+                paths |= {row["path"], filmstrip_path(row["parent_id"] or row["sample_id"])}
+    return paths
