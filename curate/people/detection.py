@@ -14,7 +14,7 @@ from curate.people.boxes import Boxes, areas, clipped, enclosing, grown, overlap
 from curate.people.detectors import Detector
 
 QUICK_PIXELS = 320 * 240
-CLOSE_PIXELS = 640 * 480
+CLOSE_PIXELS = 512 * 384
 # Heights in the network's pixels: below the first it misses people, and at the second it does well.
 SMALL_PERSON = 56
 CLEAR_PERSON = 80
@@ -38,47 +38,49 @@ def _joined(one: Detections, other: Detections) -> Detections:
     return Detections(*(np.concatenate(pair) for pair in zip(one, other, strict=True)))
 
 
-def find_people(detector: Detector, glance: Glance, known: Boxes, moving: Boxes) -> Detections:
-    """The people at an instant. `known` are those last seen, and `moving` is what moves before a still camera."""
+def find_people(detector: Detector, glance: Glance, known: Boxes, moving: Boxes | None) -> Detections:
+    """The people at an instant. `known` are those last seen, and `moving` is what moves, if the camera does not."""
     picture = glance.picture
     content = np.array(content_box(glance.gray))
     shape = np.array(picture.geometry[:2])
     # The height that a box of the picture's whole height has in the quick look.
     quick_height = shape[1] * math.sqrt(QUICK_PIXELS / np.prod(sizes(content) * shape))
 
-    region = _small_region(known, moving, quick_height, content)
-    if region is not None and areas(region) > 0.6 * areas(content) and detector.side is None:
-        found = _look(detector, picture, content, _close_pixels(known, content, content, quick_height))
+    def close_look(people: Boxes, region: Boxes) -> Detections:
+        return _look(detector, picture, region, _close_pixels(people, region, content, quick_height))
+
+    if moving is not None and len(known) and np.median(sizes(known)[:, 1]) * quick_height < SMALL_PERSON:
+        # Before a still camera, whoever is new is moving, so the quick look would add nothing.
+        found = close_look(known, _around(np.concatenate([known, moving]), quick_height, content))
     else:
         found = _look(detector, picture, content, QUICK_PIXELS)
         people = np.concatenate([known, found.boxes[found.scores >= detector.sure]])
-        region = _small_region(people, moving, quick_height, content)
-        if region is not None and (detector.side is None or areas(region) < 0.5 * areas(content)):
-            close = _look(detector, picture, region, _close_pixels(people, region, content, quick_height))
+        wanted = _worth_a_closer_look(people, np.empty((0, 4)) if moving is None else moving, quick_height)
+        if len(wanted):
+            region = _around(wanted, quick_height, content)
+            close = close_look(people, region)
             # Someone whom the region's own edge cuts through is seen better in the quick look.
             inner = np.where(np.isclose(region, content), [-1, -1, 2, 2], grown(region, -0.01))
             close = close.where(share_inside(close.boxes, inner) > 0.999)
             doubled = (overlap(found.boxes[:, None], close.boxes) > 0.3).any(axis=1)
             found = _joined(close, found.where(~doubled & (share_inside(found.boxes, inner) < 0.999)))
     picture.forget_rgb()
-    return found.where(distinct(found.boxes, found.scores))
+    return found.where(distinct(found.boxes, found.scores, detector.certain))
 
 
-def _small_region(people: Boxes, moving: Boxes, quick_height: float, content: Boxes) -> Boxes | None:
-    """Where a closer look is worth its cost: small people who move or are all there is, and unexplained motion."""
+def _worth_a_closer_look(people: Boxes, moving: Boxes, quick_height: float) -> Boxes:
+    """Small people who are all there is or who move, and small things that move where nobody was found."""
     small = sizes(people)[:, 1] * quick_height < SMALL_PERSON
     moving = moving[sizes(moving)[:, 1] * quick_height < SMALL_PERSON]
     moving = moving[~(share_inside(moving[:, None], grown(people[~small], 0.3)) > 0.3).any(axis=1)]
-    if not small.all():
-        stirring = (share_inside(moving[:, None], people) > 0.3).any(axis=0)
-        small &= stirring
-        if not small.any():
-            return None
-    wanted = np.concatenate([people[small], moving])
-    if len(wanted) == 0:
-        return None
-    room = 0.6 * SMALL_PERSON / quick_height
-    return clipped(enclosing(wanted) + np.array([-room, -room, room, room]), content)
+    if small.all():
+        return np.concatenate([people, moving])
+    return people[small & (share_inside(moving[:, None], people) > 0.3).any(axis=0)]
+
+
+def _around(boxes: Boxes, quick_height: float, content: Boxes) -> Boxes:
+    room = 0.5 * SMALL_PERSON / quick_height
+    return clipped(enclosing(clipped(boxes, content)) + np.array([-room, -room, room, room]), content)
 
 
 def _close_pixels(people: Boxes, region: Boxes, content: Boxes, quick_height: float) -> float:
@@ -112,14 +114,13 @@ def _colours(rgb: NDArray[np.uint8], box: Boxes) -> NDArray[np.float32]:
     return np.sqrt(np.bincount(bins.ravel(), minlength=LOOK_BANDS * LOOK_COLOURS) / bins.size)
 
 
-def distinct(boxes: Boxes, scores: NDArray[np.float32]) -> NDArray[np.intp]:
+def distinct(boxes: Boxes, scores: NDArray[np.float32], certain: float) -> NDArray[np.intp]:
     """The detections that are not a double of a better one, a part of one, or a box around several."""
     overlaps, inside = overlap(boxes[:, None], boxes), share_inside(boxes[:, None], boxes)
     kept: list[int] = []
     for index in np.argsort(-scores, kind="stable").tolist():
         double = (overlaps[index, kept] > 0.6).any()
-        nested = (np.maximum(inside[index, kept], inside[kept, index]) > 0.85) & (overlaps[index, kept] > 0.3)
-        crowd = (inside[kept, index] > 0.85).sum() >= 2
-        if not (double or ((nested.any() or crowd) and scores[index] < 0.9)):
+        suspect = (overlaps[index, kept] > 0.3).any() or (inside[kept, index] > 0.85).sum() >= 2
+        if not (double or (suspect and scores[index] < certain)):
             kept.append(index)
     return np.array(kept, np.intp)

@@ -22,6 +22,8 @@ class Detector:
     # A detection above `sure` can start a track, and one above `possible` can continue it.
     sure: float
     possible: float
+    # Only above this is it believed of something small that never moves, or that overlaps a better detection.
+    certain: float
     # The only side length that it takes, if it does not take any.
     side: int | None = None
 
@@ -44,7 +46,7 @@ def load_detector(name: str, streams: int) -> Detector:
     if name == DEFAULT_DETECTOR:
         from curate_train.pretrained.detr import load_detr
 
-        return Detector(load_detr(streams), sure=0.8, possible=0.25)
+        return Detector(load_detr(streams), sure=0.8, possible=0.25, certain=0.95)
     from curate_train.pretrained.ssd import SSD_SIZE, load_ssd
 
-    return Detector(load_ssd(Path(name)), sure=0.5, possible=0.3, side=SSD_SIZE)
+    return Detector(load_ssd(Path(name)), sure=0.5, possible=0.3, certain=0.6, side=SSD_SIZE)

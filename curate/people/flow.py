@@ -62,11 +62,11 @@ def stir_between(before: Gray, after: Gray) -> Stir:
     return Stir(pan / (width, height), change, repeated)
 
 
-def moving_things(stir: Stir) -> Boxes:
-    """Boxes around what moves. There are none when so much does that it is the camera or the light."""
+def moving_things(stir: Stir) -> Boxes | None:
+    """Boxes around what moves, or None when so much does that it is the camera or the light."""
     moving = (stir.change > MOVING_LEVEL).astype(np.uint8)
     if np.abs(stir.pan).max() > 0.002 or moving.mean() > 0.08:
-        return np.empty((0, 4))
+        return None
     joined = cv2.morphologyEx(moving, cv2.MORPH_CLOSE, np.ones((3, 3), np.uint8))
     left, top, width, height, area = cv2.connectedComponentsWithStats(joined)[2][1:].T
     # A clock's digits are wider than high.

@@ -8,7 +8,6 @@ from collections import deque
 from collections.abc import Sequence
 from concurrent.futures import Executor, Future
 from itertools import pairwise
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,6 +18,7 @@ from curate.people.boxes import Boxes, areas, clipped, grown, share_inside, size
 from curate.people.detection import Detections, find_people
 from curate.people.detectors import Detector
 from curate.people.flow import MOVING_LEVEL, Stir, carry_boxes, moving_things, stir_between
+from curate.people.phantoms import Followed, without_phantoms
 from curate.people.tracking import LOST_S, Forecast, Match, Person, confirm, match_people, newcomers
 from curate_schemas.track import INSTANT
 
@@ -28,13 +28,6 @@ SHORTEST_HALF_S = 0.15
 GOOD_FIT = 0.55
 # Keyframes being detected ahead. Each holds its stretch of decoded frames in memory.
 AHEAD = 2
-
-
-class Followed(NamedTuple):
-    instants: NDArray[np.void]
-    # The colours of a person who was detected, or the name of one whose boxes were given.
-    look: NDArray[np.float32] | None = None
-    name: str = ""
 
 
 class Follower:
@@ -85,15 +78,16 @@ class Follower:
             self._take_keyframe()
         if self._done < last:
             self._carry(self._forecast(last))
-        real = [person for person in self._gone + self._people if self._is_real(person)]
-        return [Followed(self._instants(person), person.look) for person in sorted(real, key=lambda each: each.first)]
+        people = sorted(self._gone + self._people, key=lambda person: person.first)
+        followed = [Followed(self._instants(person), person.look) for person in people if self._is_real(person)]
+        return without_phantoms(followed, self._detector.certain)
 
     def _plan(self, index: int) -> None:
         self._ahead.append((index, self._pool.submit(find_people, *self._question(index))))
         self._planned, self._stirred = index, False
 
-    def _question(self, index: int) -> tuple[Detector, Glance, Boxes, Boxes]:
-        known = np.array([person.boxes[-1] for person in self._people if person.seen == self._done]).reshape(-1, 4)
+    def _question(self, index: int) -> tuple[Detector, Glance, Boxes, Boxes | None]:
+        known = np.array([each.boxes[-1] for each in self._people if each.seen == self._done]).reshape(-1, 4)
         return self._detector, self._glances[index], known, moving_things(self._stirs[index])
 
     def _take_keyframe(self) -> None:
@@ -134,7 +128,8 @@ class Follower:
             + np.tile(self._pans[index] - self._pans[person.seen], 2)
             for person in self._people
         ]
-        return Forecast(paths, trusted, np.array(walked).reshape(-1, 4))
+        unseen_s = np.array([self._times_s[self._done] - self._times_s[person.seen] for person in self._people])
+        return Forecast(paths, trusted, np.array(walked).reshape(-1, 4), unseen_s)
 
     def _flow(self, boxes: Boxes, instants: Sequence[int]) -> tuple[Boxes, NDArray[np.bool_]]:
         """The boxes at each of the instants, starting from these at the first, and whether flow has held so far."""
@@ -161,7 +156,8 @@ class Follower:
         everyone = np.concatenate([forecast.paths[followed, 0], found.boxes[new]])
         if len(everyone) == 0:
             # Someone fast can come and go between two keyframes.
-            return bool((sizes(moving_things(self._stirs[middle]))[:, 1] > 0.15).any())
+            moving = moving_things(self._stirs[middle])
+            return moving is not None and bool((sizes(moving)[:, 1] > 0.15).any())
         trouble = np.concatenate([forecast.paths[troubled, 0], found.boxes[new]])
         return bool((areas(trouble) > 0.3 * areas(everyone).max()).any())
 

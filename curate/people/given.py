@@ -9,7 +9,8 @@ from numpy.typing import NDArray
 from curate.footage.glances import Glance
 from curate.people.boxes import Boxes, clipped
 from curate.people.flow import Stir, stir_between
-from curate.people.following import Followed, motion_in
+from curate.people.following import motion_in
+from curate.people.phantoms import Followed
 from curate_schemas.track import INSTANT
 from curate_schemas.words import WHOLE
 

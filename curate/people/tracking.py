@@ -12,7 +12,12 @@ from curate.people.detection import Detections
 
 # Someone unseen for longer than this comes back as a new track.
 LOST_S = 2.0
-LEAST_AFFINITY = 0.3
+LEAST_AFFINITY = 0.2
+MET = 0.25
+WALK = 0.7
+LOOK = 1.5
+LOOK0 = 0.7
+UNSEEN = 0.1
 
 
 @dataclass(eq=False)
@@ -44,6 +49,8 @@ class Forecast(NamedTuple):
     trusted: NDArray[np.bool_]
     # By walking on as before, which is the better guess behind an obstacle.
     walked: Boxes
+    # How long each had already been out of sight at the last keyframe.
+    unseen_s: NDArray[np.float64]
 
 
 class Match(NamedTuple):
@@ -72,12 +79,23 @@ def match_people(people: Sequence[Person], forecast: Forecast, found: Detections
     carried, walked = forecast.paths[:, -1, None], forecast.walked[:, None]
     fit = overlap(carried, found.boxes)
     # Grown boxes still meet when a thin or fast person has moved by their own width.
-    near = np.maximum(*(overlap(grown(each, 0.3), grown(found.boxes, 0.3)) for each in (carried, walked)))
-    place = (np.maximum(fit, overlap(walked, found.boxes)) + near) / 2
+    by_flow, by_walk = (
+        (overlap(each, found.boxes) + overlap(grown(each, 0.4), grown(found.boxes, 0.4))) / 2
+        for each in (carried, walked)
+    )
+    # Where two people meet, flow follows the one in front.
+    paths = forecast.paths
+    met = (share_inside(paths[:, None], paths).max(axis=2) > MET).sum(axis=1) > 1
+    unreliable = (met | (forecast.unseen_s > 0))[:, None]
+    walking = np.array([len(person.scores) > 1 for person in people])[:, None]
+    place = np.where(unreliable & walking, WALK * by_walk + (1 - WALK) * by_flow, np.maximum(by_flow, by_walk))
     likeness = np.stack([person.look for person in people]) @ found.looks.T
     heights = np.log(sizes(carried)[..., 1] / sizes(found.boxes)[:, 1])
-    affinity = place + 1.2 * (likeness - 0.7) - 0.3 * np.abs(heights) - 0.15 * (found.scores < sure)
-    affinity[place < 0.08] = -1
+    weak = found.scores < sure
+    affinity = (
+        place + LOOK * (likeness - LOOK0) - 0.3 * np.abs(heights) - 0.15 * weak - UNSEEN * forecast.unseen_s[:, None]
+    )
+    affinity[(place < 0.05) | (weak & (place < 0.35))] = -1
     matches = []
     for row, column in pairs_by_affinity(affinity, LEAST_AFFINITY):
         rival = np.delete(affinity[:, column], row).max(initial=0)

@@ -12,7 +12,7 @@ from curate_schemas.words import CROP_HEIGHT, CROP_WIDTH, Box
 
 CROP_SIZE = np.array([CROP_WIDTH, CROP_HEIGHT])
 # To stay inside the picture, a crop may lose this share of the width or height that the movement covers.
-SPARE_SHARE = 0.2
+SPARE_SHARE = 0.06
 
 
 def crop_windows(boxes: Boxes, others: Boxes, content: Box, geometry: Geometry, crop: Crop) -> tuple[Box, ...]:
