@@ -3,6 +3,7 @@
 import csv
 from collections import defaultdict
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
@@ -30,12 +31,18 @@ def sampled_frames(path, frames_per_s=12):
     return np.searchsorted(times_s, sampled_times(times_s, frames_per_s)).tolist()
 
 
-def film_scores(project, truth, videos):
-    """Coverage over every sampled instant of the videos, and whether the labels are on the right person.
+class FilmScores(NamedTuple):
+    # Of all sampled instants, those at which a box covers the subject. A clip without a sample covers none.
+    covered: float
+    # Of all clips, those with a labelled sample.
+    labelled: float
+    # Of those, the clips whose labelled tracks all lie on the subject, at a mean overlap of 0.3 or more ...
+    right_person: float
+    # ... and those whose labelled tracks also cover the subject at half or more of their instants.
+    right_and_tight: float
 
-    A video without a sample counts as not covered. A label is on the right person if the track of every
-    labelled sample covers the subject at half or more of its instants.
-    """
+
+def film_scores(project, truth, videos):
     overlaps = defaultdict(lambda: defaultdict(dict))
     for row in project.boxes():
         if (true := truth[row.video].get(row.frame)) is not None:
@@ -46,21 +53,15 @@ def film_scores(project, truth, videos):
         if sample.state == "imported":
             labelled[sample.video].add(sample.track)
 
-    covered, wrong = {}, []
+    covered, right, tight = [], [], []
     for video in videos:
         tracks = overlaps[video].values() if video in sampled else []
         frames = [frame for frame in sampled_frames(video) if frame in truth[video]]
-        covered[video] = [any(track.get(frame, 0) >= COVERS for track in tracks) for frame in frames]
-        shares = [np.mean(np.array([*overlaps[video][track].values()]) >= COVERS) for track in labelled.get(video, ())]
-        if not all(share >= 0.5 for share in shares):
-            wrong.append(video)
-    return {
-        "covered": float(np.mean(np.concatenate(list(covered.values())))),
-        "labelled": len(labelled) / len(videos),
-        "right_person": 1 - len(wrong) / max(1, len(labelled)),
-        "by_video": {video: float(np.mean(each)) for video, each in covered.items()},
-        "wrong": wrong,
-    }
+        covered += [any(track.get(frame, 0) >= COVERS for track in tracks) for frame in frames]
+        if fits := [np.array([*overlaps[video][track].values()]) for track in labelled[video]]:
+            right.append(all(fit.mean() >= 0.3 for fit in fits))
+            tight.append(all((fit >= COVERS).mean() >= 0.5 for fit in fits))
+    return FilmScores(np.mean(covered), len(right) / len(videos), np.mean(right), np.mean(tight))
 
 
 def mot_truth(path, size):

@@ -13,7 +13,7 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 # Generous, since FiftyOne takes its time on a busy machine. No test waits this long unless it is failing.
-PATIENCE_S = 90
+PATIENCE_S = 40
 
 
 class Review:

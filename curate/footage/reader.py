@@ -94,7 +94,7 @@ class _FileReader(Reader):
         try:
             # A playlist that is named like a video must not reach the network.
             options = {"protocol_whitelist": "file"}
-            self._container = av.open(str(self.path), container_options=options, metadata_errors="ignore")
+            self._container = av.open(self.path, container_options=options)
         except OSError as error:
             raise CurateError(f"Cannot open {self.path}: {error.strerror}.", "Check the path.") from error
         except av.FFmpegError as error:

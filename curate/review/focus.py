@@ -159,7 +159,8 @@ class Focus:
         if not version_names(self.folder.root):
             return {}
         version = self.version or read_version(self.folder.root)
-        return {row["sample_id"]: row["split"] for row in version.manifest + version.reserve}
+        # A copy stands for its parent, which balancing may have left out.
+        return {row["parent_id"] or row["sample_id"]: row["split"] for row in version.manifest + version.reserve}
 
     def picked(self, pick: Pick) -> list[str]:
         """A run's samples come most confident first."""

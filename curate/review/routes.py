@@ -35,6 +35,7 @@ CALLS: dict[str, Callable[[Wall, Any], Json]] = {
     "class": corrections.change_class,
     "video": corrections.change_video,
     "versions": versioning.overview,
+    "preview": versioning.preview,
     "split": versioning.make,
     "export": versioning.export,
 }
@@ -117,7 +118,6 @@ def review_app(wall: Wall, relay: Relay) -> Starlette:
         _media_route("/curate/filmstrips/{id}.jpg", media.filmstrip, folder),
         _media_route("/curate/sources/{id}.mp4", closer_look.source_clip, folder),
         _media_route("/curate/copies/{id}/{place:int}.jpg", versioning.stored_copy, wall),
-        _media_route("/curate/trials/{id}/{seed:int}.jpg", versioning.trial_copy, folder),
         Route("/media", lambda request: media.preview(folder, request)),
         Route("/events", relay.events, methods=["POST"]),
         Route("/{rest:path}", relay.forward, methods=["GET", "POST", "PUT", "PATCH", "DELETE"]),

@@ -1,5 +1,6 @@
 """Making and exporting versions from the browser, and seeing their augmented copies before and after."""
 
+from base64 import b64encode
 from dataclasses import asdict
 from itertools import count
 from typing import Any
@@ -8,8 +9,7 @@ from pydantic import BaseModel, Field
 from starlette.exceptions import HTTPException
 from starlette.responses import Response
 
-from curate.catalog.classes import read_classes
-from curate.catalog.folder import ProjectFolder
+from curate.review.closer_look import SampleRequest
 from curate.review.corrections import Nothing
 from curate.review.media import jpeg_file, known_sample
 from curate.review.wall import Json, Wall
@@ -17,6 +17,7 @@ from curate_schemas.version import read_version, version_names
 
 # A browser never names a path, so that a reviewer cannot write elsewhere on the machine.
 EXPORTS = "exports"
+PREVIEWS = 7
 
 
 class VersionRequest(BaseModel):
@@ -36,9 +37,9 @@ class ExportRequest(BaseModel):
 def overview(wall: Wall, _: Nothing) -> Json:
     from curate.exchange.writers import WRITERS
 
-    settings = wall.folder.settings
+    root, settings = wall.folder.root, wall.folder.settings
     return {
-        "versions": version_names(wall.folder.root),
+        "versions": {name: read_version(root, name).record.leaky for name in version_names(root)},
         "formats": WRITERS,
         "split": settings.split.model_dump(),
         "augmentation": settings.augmentation.model_dump(),
@@ -70,13 +71,10 @@ def stored_copy(wall: Wall, parent_id: str, place: int) -> Response:
     return jpeg_file(wall.folder, copies[place]["path"])
 
 
-def trial_copy(folder: ProjectFolder, sample_id: str, seed: int) -> Response:
-    """A copy as curate.toml would make it now. Nothing is stored."""
-    from curate.samples.augmenting import augment
-    from curate.versions.copies import effects_by_class
-    from curate_schemas.filmstrip import encode_filmstrip, read_frames
+def preview(wall: Wall, asked: SampleRequest) -> Json:
+    """The copies that curate.toml's settings would make of a sample. Nothing is stored."""
+    from curate.versions.copies import preview_copies
 
-    sample, settings = known_sample(folder, sample_id), folder.settings.augmentation
-    effects = effects_by_class(settings, read_classes(folder)).get(sample.label, settings)
-    copy = augment(read_frames(folder.root / sample.path), effects, seed)
-    return Response(encode_filmstrip(copy), media_type="image/jpeg", headers={"cache-control": "no-store"})
+    folder = wall.folder
+    copies = preview_copies(folder, known_sample(folder, asked.sample_id), folder.settings.augmentation, PREVIEWS)
+    return {"copies": [f"data:image/jpeg;base64,{b64encode(copy).decode()}" for copy in copies]}

@@ -58,7 +58,7 @@ class Wall:
         self._counted: tuple[str, Json] = "", {}
 
     def opening(self) -> Json:
-        subject = self.focus.subject
+        subject, frozen = self.focus.subject, self.focus.run or self.focus.version
         return {
             "project": project_key(self.folder),
             "launch": self._launch,
@@ -67,6 +67,7 @@ class Wall:
             "shared": self._shared,
             "run": subject.run,
             "version": subject.version,
+            "leaky": frozen is not None and frozen.record.leaky,
             "pick": subject.pick and subject.pick.model_dump(),
             "videos": subject.video_ids and len(subject.video_ids),
             "frames_per_s": self.folder.settings.sampling.frames_per_s,

@@ -55,7 +55,8 @@ def _unneeded(folder: ProjectFolder) -> Iterator[tuple[str, Path]]:
     retired = set()
     for sample_id, spare in folder.db.rows(
         "SELECT id, retired AND NOT drawn AND id NOT IN (SELECT sample_id FROM label_events WHERE sample_id NOT NULL)"
-        " FROM samples"
+        # Undoing or redoing an import brings these back.
+        " AND id NOT IN (SELECT value FROM track_swaps, json_each(sample_ids)) FROM samples"
     ):
         (retired if spare else needed).add(filmstrip_path(sample_id))
     for path in (folder.root / "samples").rglob("*"):

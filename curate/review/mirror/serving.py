@@ -10,12 +10,14 @@ import fiftyone as fo
 from bson import json_util
 from fiftyone.core.state import StateDescription, build_color_scheme
 from fiftyone.operators.permissions import ManagedOperators
+from fiftyone.server import query
 from fiftyone.server.app import app as fiftyone_app
 from fiftyone.server.view import get_view
 from starlette.requests import Request
 from starlette.responses import JSONResponse, PlainTextResponse
 from starlette.types import Message, Receive, Scope, Send
 
+from curate.review.mirror.documents import object_id
 from curate.review.mirror.syncing import Mirror
 from curate.review.page import project_key
 
@@ -68,7 +70,21 @@ def _runs_python(body: bytes) -> bool:
     return False
 
 
+def _keep_filters_across_tabs() -> None:
+    """The page clears its filters when its data set's id changes, and FiftyOne draws a new id at each change of tab."""
+    stock = query.serialize_dataset
+
+    async def serialize_dataset(**asked: Any) -> Any:
+        dataset = await stock(**asked)
+        if dataset is not None:
+            dataset.id = object_id(json_util.dumps([asked["serialized_view"], asked.get("saved_view_slug") or None]))
+        return dataset
+
+    query.serialize_dataset = serialize_dataset
+
+
 def mirrored_app(mirror: Mirror) -> Any:
+    _keep_filters_across_tabs()
     ManagedOperators.has_operator = lambda _, uri: uri.rpartition("/")[2] in _OPERATORS
 
     who_cookie = f"curate-who-{project_key(mirror.focus.folder)}"

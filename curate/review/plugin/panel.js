@@ -11,6 +11,8 @@
     const setView = fos.useSetView();
     const clearFilters = recoil.useResetRecoilState(fos.filters);
     const clearPlotSelection = fos.useResetExtendedSelection();
+    const [sidebar, showSidebar] = recoil.useRecoilState(fos.sidebarVisible(false));
+    React.useEffect(() => wall.reportSidebar(sidebar, showSidebar), [sidebar, showSidebar]);
     React.useEffect(() => {
       wall.report({ stages, filters, extended }, { setView, clearFilters, clearPlotSelection });
     }, [stages, filters, extended, setView, clearFilters, clearPlotSelection]);

@@ -26,6 +26,8 @@ def train(
     recipe: str = "tuned",
     name: str | None = None,
     epochs: int | None = None,
+    batch: int | None = None,
+    rate: float | None = None,
     seed: int = 0,
 ) -> list[Run]:
     """Train each model, or those of the original study, as a run each. All is checked before any begins."""

@@ -2,6 +2,7 @@
 
 import { openClasses } from "./classes.js";
 import { button, h } from "./dom.js";
+import { openLook } from "./look.js";
 import { openQueue } from "./paging.js";
 import { call, pause } from "./server.js";
 import { changed, state } from "./state.js";
@@ -46,7 +47,9 @@ function classRow(count, scale) {
   const { reviewed, imported, proposed } = count.states;
   const part = (name, samples) =>
     h(`span.${name}`, { style: { width: `${(100 * samples) / (count.target ?? scale)}%` } });
-  const amount = count.target ? `${number(count.samples)} of ${number(count.target)}` : number(count.samples);
+  const amount = count.target
+    ? `${number(count.samples)} of ${number(count.target)}`
+    : counted(count.samples, "sample");
   const few = count.samples > 0 && count.groups < FEWEST_GROUPS;
   return button(
     ".balance-row",
@@ -74,5 +77,10 @@ export function balance() {
     h(".row", null, h("h3", null, "Balance"), button(".quiet", { onclick: openClasses }, "Edit classes")),
     status.classes.map((count) => classRow(count, scale)),
     h("p.faint", null, listed({ unlabelled, rejected })),
+    button(
+      "",
+      { onclick: openLook, disabled: !state.tiles.length, title: "Of the selected sample's video" },
+      "Correct a group or kind",
+    ),
   ];
 }

@@ -84,9 +84,9 @@ function progress() {
 }
 
 function pickName({ split, cell }) {
-  const { run, version } = state.opening;
+  const { run, version, leaky } = state.opening;
   const what = cell ? `${cell[0]} → ${cell[1]}` : run && "mistakes";
-  return [run ?? version, split, what].filter(Boolean).join(" · ");
+  return [run ?? version, leaky && "leaky split", split, what].filter(Boolean).join(" · ");
 }
 
 const chip = (text, clear) =>
@@ -104,7 +104,7 @@ function stepper(text, less, more, [canLess, canMore]) {
 }
 
 export function pageBar() {
-  const { size, speed, opening, sharedWith } = state;
+  const { size, speed, opening, sharedWith, sidebar } = state;
   const drawerButton = (name, text) =>
     button(".quiet", { onclick: () => toggleDrawer(name), "aria-pressed": String(state.drawer === name) }, text);
   return [
@@ -120,6 +120,16 @@ export function pageBar() {
     ),
     stepper("Size", COMMANDS.smaller, COMMANDS.larger, [size !== SIZES.at(-1), size !== SIZES[0]]),
     stepper(`Speed ${speed}×`, COMMANDS.slower, COMMANDS.faster, [speed !== SPEEDS[0], speed !== SPEEDS.at(-1)]),
+    button(
+      ".quiet",
+      {
+        onclick: sidebar?.toggle,
+        disabled: !sidebar,
+        "aria-pressed": String(sidebar?.shown),
+        title: "Show or hide FiftyOne's sidebar",
+      },
+      "Filters",
+    ),
     opening.run && drawerButton("matrix", "Matrix"),
     drawerButton("balance", "Balance"),
     button(".quiet", { onclick: openVersions }, "Versions"),

@@ -17,6 +17,7 @@ export function openDialog({ name, title, draw, onKey, onClose }) {
   const redraw = () => {
     morph(heading, typeof title === "function" ? title(dialog) : title);
     if (draw) morph(body, draw(dialog));
+    element.ariaBusy = dialog.busy;
     morph(refusal, dialog.error);
   };
   const unsubscribe = subscribe(redraw);

@@ -2,13 +2,14 @@
 // frame of its own for those times, in the place that FiftyOne's panel will take.
 
 import { button, h, morph } from "./dom.js";
-import { report } from "./following.js";
+import { report, reportSidebar } from "./following.js";
+import { pulse } from "./pulse.js";
 import { state, subscribe } from "./state.js";
 import { kept } from "./storage.js";
 
 // FiftyOne's header, tabs and sidebar, until a real measurement is remembered.
 const USUAL_MARGINS = { top: 99, left: 300 };
-const IDLE_MS = 4000;
+const IDLE_MS = { withGrid: 4000, sidebarOnly: 30000 };
 
 const note = h(".frame-note");
 const slot = h(".frame-slot");
@@ -35,19 +36,13 @@ function place() {
 function dock(element) {
   home = element;
   place();
-  requestAnimationFrame(() => {
-    const { top, left, width } = element.getBoundingClientRect();
-    if (width) kept.set("margins", { top, left });
-  });
 }
 
 function undock() {
   home = null;
   wall.remove();
-  setTimeout(() => {
-    place();
-    refreshFiftyone();
-  });
+  setTimeout(place);
+  pulse().then(() => home || refreshFiftyone());
 }
 
 /** FiftyOne's grid and counts stay as they were until it is told to reload. */
@@ -61,7 +56,8 @@ function refreshFiftyone() {
 export function tendFiftyone() {
   place();
   const busy = document.querySelector("#modal > *, dialog[open], #root input:focus, [data-cy=action-manage-selected]");
-  if (!busy && performance.now() - lastInput > IDLE_MS) refreshFiftyone();
+  const idle = document.querySelector("[data-cy=fo-grid]") ? IDLE_MS.withGrid : IDLE_MS.sidebarOnly;
+  if (!busy && performance.now() - lastInput > idle) refreshFiftyone();
 }
 
 export function standAlone(element) {
@@ -75,9 +71,15 @@ export function standAlone(element) {
   }
 }
 
+function rememberMargins() {
+  const { top, left, width } = wall.getBoundingClientRect();
+  if (home && width) kept.set("margins", { top, left });
+}
+
 export function startFiftyone() {
+  new ResizeObserver(rememberMargins).observe(wall);
   revisionShown = state.revision;
-  window.curateWall = { dock, undock, report };
+  window.curateWall = { dock, undock, report, reportSidebar };
   // FiftyOne would otherwise greet each new browser with an advertisement on top of the wall.
   localStorage.setItem("fiftyone-enterprise-tooltip-seen", "true");
   subscribe(() => state.lost && place());

@@ -1,7 +1,7 @@
 // The wall follows FiftyOne's view, filters and plot selection, and FiftyOne's view follows the wall's pick.
 
 import { narrow } from "./paging.js";
-import { state, subscribe } from "./state.js";
+import { changed, state, subscribe } from "./state.js";
 
 // The stages that stand for picks. They are in FiftyOne's view because the wall put them there.
 const ours = new Set();
@@ -43,6 +43,8 @@ export function report(view, controls) {
   }
   mirrorPick();
 }
+
+export const reportSidebar = (shown, show) => changed({ sidebar: { shown, toggle: () => show(!shown) } });
 
 export function clearView() {
   fiftyone.clearFilters();

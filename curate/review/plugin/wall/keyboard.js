@@ -3,9 +3,12 @@
 import { commandFor, perform } from "./commands.js";
 import { topDialog } from "./dialog.js";
 
+// A button that was clicked keeps the focus, but only one that was reached with Tab should take Enter and Space.
+let tabbing = false;
+
 function belongsToControl({ target, key }) {
   if (target.closest?.("input:not([type=checkbox], [type=radio]), textarea, select, [contenteditable]")) return true;
-  return ["Enter", " "].includes(key) && Boolean(target.matches?.("button:focus-visible, input:focus-visible"));
+  return ["Enter", " "].includes(key) && tabbing && Boolean(target.matches?.("button, input, a"));
 }
 
 /** False while FiftyOne shows another tab, or has a dialog or a sample of its own in front. */
@@ -18,6 +21,7 @@ export function listenToKeys(wall) {
   // A click on the wall takes the keys back from a field in FiftyOne's sidebar.
   wall.addEventListener("pointerdown", () => !wall.contains(document.activeElement) && document.activeElement?.blur());
   const onKey = (event) => {
+    tabbing ||= event.key === "Tab";
     const dialog = topDialog();
     if (dialog) {
       event.stopImmediatePropagation();
@@ -28,7 +32,10 @@ export function listenToKeys(wall) {
     if (!command || !inFront(wall)) return;
     event.preventDefault();
     event.stopImmediatePropagation();
+    tabbing = false;
+    document.activeElement?.blur();
     if (!event.repeat || command.repeats) perform(command, event);
   };
+  window.addEventListener("pointerdown", () => (tabbing = false), { capture: true });
   window.addEventListener("keydown", onKey, { capture: true });
 }

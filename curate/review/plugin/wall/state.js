@@ -27,6 +27,8 @@ export const state = {
   size: 48,
   speed: 1,
   drawer: null,
+  // FiftyOne's, once it has loaded.
+  sidebar: null,
   // Why the server cannot be reached, or why it cannot save.
   lost: "",
   unsaved: "",

@@ -59,7 +59,7 @@ function trackRow(look, track, range) {
     span(
       ".label",
       { start_s: Math.max(from, sample.start_s), end_s: changes[index + 1]?.start_s ?? track.end_s },
-      null,
+      { "data-state": sample.state },
       nameOf(sample),
     );
   const { tile } = look.details;

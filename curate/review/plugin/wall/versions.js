@@ -10,9 +10,7 @@ import { clip } from "./tile.js";
 import { counted, number } from "./words.js";
 
 const SPLITS = ["train", "val", "test"];
-const TRIALS = 7;
 
-const newSeed = () => Math.floor(Math.random() * 1e9);
 const optionalNumber = (text) => (text === "" ? null : Number(text));
 
 function versionForm({ split }, onSubmit, busy) {
@@ -79,32 +77,37 @@ function splitReport({ made, version, counts, left_out, notes }) {
   ];
 }
 
-function augmentationPreview({ augmentation }, seed, drawAgain) {
-  const tile = tileAtCursor() ?? state.tiles[0];
-  if (!tile) return h("p.faint", null, "Put a sample on the wall to see its copies.");
-  const { skip, copies, top_up, ...effects } = augmentation;
-  const shown = (src, text) => h(".tile.copy", { "data-key": src }, clip(src), h(".caption", null, text));
-  const trial = (_, index) => shown(`/curate/trials/${tile.id}/${seed + index}.jpg`, "copy");
+function augmentationPreview({ overview, preview }, tile, reread) {
+  if (!preview) return h("p.faint", null, tile ? "Making copies…" : "Put a sample on the wall to see its copies.");
+  const { skip, copies, top_up, ...effects } = overview.augmentation;
+  const shown = (src, text) => h(".tile.copy", null, clip(src), h(".caption", null, text));
   const settings = Object.entries(effects).map((pair) => pair.join(" "));
   return [
-    h(".trials", null, shown(filmstripUrl(tile.id), "selected"), Array.from({ length: TRIALS }, trial)),
+    h(
+      ".previews",
+      null,
+      shown(filmstripUrl(tile.id), "selected"),
+      preview.copies.map((src, index) => shown(src, `copy ${index + 1}`)),
+    ),
     h(
       ".row",
       null,
-      button("", { onclick: drawAgain }, "Draw again"),
-      h("p.faint", null, `From curate.toml: ${settings.join(" · ")}`),
+      button("", { onclick: reread }, "Read curate.toml again"),
+      h("p.faint", null, settings.join(" · ")),
     ),
   ];
 }
 
 function exportForm({ versions, formats }, onSubmit, busy) {
-  if (!versions.length) return h("p.faint", null, "There is no version yet.");
-  const options = Object.entries(formats).map(([value, summary]) => h("option", { value }, `${value}: ${summary}`));
+  const names = Object.keys(versions).reverse();
+  if (!names.length) return h("p.faint", null, "There is no version yet.");
+  const version = (value) => h("option", { value }, versions[value] ? `${value} (leaky)` : value);
+  const format = ([value, summary]) => h("option", { value }, `${value}: ${summary}`);
   return form(
     ".row",
     onSubmit,
-    field("Version", choice("version", versions, versions.at(-1), { "data-key": versions.length })),
-    field("Format", h("select", { name: "format" }, options)),
+    field("Version", h("select", { name: "version", "data-key": names[0] }, names.map(version))),
+    field("Format", h("select", { name: "format" }, Object.entries(formats).map(format))),
     h("button", { disabled: busy }, "Export"),
   );
 }
@@ -116,33 +119,28 @@ const exportReport = ({ samples, out, loading, notes }) => [
 ];
 
 export function openVersions() {
-  const known = { overview: null, split: null, exported: null, seed: newSeed() };
-  const ask = (name, keptAs) => (body) =>
+  const tile = tileAtCursor() ?? state.tiles[0];
+  // The server's last answer to each call.
+  const known = {};
+  const ask = (name) => (body) =>
     dialog.attempt(async () => {
-      if (name) known[keptAs] = await call(name, body);
+      known[name] = await call(name, body);
       known.overview = await call("versions");
     });
-  const drawAgain = () => {
-    known.seed = newSeed();
-    ask()();
-    changed();
-  };
+  const reread = () =>
+    dialog.attempt(async () => {
+      known.overview = await call("versions");
+      changed();
+      if (tile) known.preview = await call("preview", { sample_id: tile.id });
+    });
   const section = (title, ...content) => h("section", null, h("h3", null, title), content);
   const draw = ({ busy }) =>
     known.overview && [
-      section("Augmentation", augmentationPreview(known.overview, known.seed, drawAgain)),
-      section(
-        "New version",
-        versionForm(known.overview, ask("split", "split"), busy),
-        known.split && splitReport(known.split),
-      ),
-      section(
-        "Export",
-        exportForm(known.overview, ask("export", "exported"), busy),
-        known.exported && exportReport(known.exported),
-      ),
+      section("Augmentation", augmentationPreview(known, tile, reread)),
+      section("New version", versionForm(known.overview, ask("split"), busy), known.split && splitReport(known.split)),
+      section("Export", exportForm(known.overview, ask("export"), busy), known.export && exportReport(known.export)),
     ];
   const title = ({ busy }) => ["Versions", h("span.faint", null, busy && "Working…")];
   const dialog = openDialog({ name: "versions", title, draw });
-  ask()();
+  reread();
 }

@@ -1,0 +1,211 @@
+"""The wall's keys, mouse and queues, in Chromium."""
+
+from playwright.sync_api import expect
+
+from tests.browser import expect_on_wall, wait_for_page, wait_until_saved, wall_ids
+
+
+def press(page, *keys):
+    for key in keys:
+        page.keyboard.press(key)
+    wait_for_page(page)
+    wait_until_saved(page)
+
+
+def tile(page, sample_id):
+    return page.locator(f'.grid .tile[data-id="{sample_id}"]')
+
+
+def selected(page):
+    return page.eval_on_selector_all(".tile[aria-selected=true]", "tiles => tiles.map(tile => tile.dataset.id)")
+
+
+def test_a_page_is_checked_with_one_key_and_two_actions_for_each_correction(scene):
+    ids = scene.add("fight", 12)
+    page = scene.open()
+    assert wall_ids(page) == ids[:48]
+    page.wait_for_function(
+        """() => [...document.querySelectorAll('.grid img')].every(image => {
+            const box = image.parentNode.getBoundingClientRect();
+            return image.naturalWidth && image.getAnimations()[0].currentTime > 0 && box.bottom < innerHeight;
+        })"""
+    )
+
+    tile(page, ids[20]).click()
+    press(page, "3", "Enter")
+
+    assert wall_ids(page) == ids[48:]
+    accepted = [("fight", "reviewed")]
+    assert scene.labels(ids) == accepted * 20 + [("run", "reviewed")] + accepted * 27 + [("fight", "imported")] * 12
+    assert [(event.who, event.via) for event in scene.project.labels()[-48:-46]] == [
+        (scene.name(), "key"),
+        (scene.name(), "page accept"),
+    ]
+    expect(page.locator(".progress")).to_have_text("48 of 60 checked")
+
+
+def test_keys_label_and_move_on_while_the_page_holds_still(scene):
+    ids = scene.add(None, 2)
+    page = scene.open()
+    press(page, "1", "0", "x", "u", "ArrowRight", "4")
+    decided = [("fight", "reviewed"), ("other", "reviewed"), ("", "rejected"), ("", "unsure")]
+    assert scene.labels(ids[:6]) == [*decided, ("", "unlabelled"), ("sit", "reviewed")]
+    expect(page.locator("[data-queue=unlabelled] .count")).to_have_text("5")
+    assert wall_ids(page) == ids
+
+    press(page, "Enter")
+    assert scene.labels(ids).count(("", "unlabelled")) == 5
+    for queue, members in {"rejected": ids[2:3], "unsure": ids[3:4], "unlabelled": ids[4:5] + ids[6:]}.items():
+        page.click(f"[data-queue={queue}]")
+        expect_on_wall(page, members)
+    page.get_by_label("One class").select_option(label="sit (0 of 1 left)")
+    expect_on_wall(page, ids[5:6])
+
+
+def test_a_key_after_the_last_tile_labels_nothing(scene):
+    ids = scene.add(None, 1, samples=2)
+    press(scene.open(), "1", "1", "2")
+    assert scene.labels(ids) == [("fight", "reviewed")] * 2
+
+
+def test_ranges_and_tracks_are_selected_and_labelled_by_mouse(scene):
+    ids = scene.add(None, 10)
+    page = scene.open()
+    press(page, "Shift+ArrowRight", "Shift+ArrowRight")
+    assert selected(page) == ids[:3]
+    tile(page, ids[4]).click()
+    tile(page, ids[6]).click(modifiers=["Shift"])
+    tile(page, ids[9]).click(modifiers=["Control"])
+    assert selected(page) == [*ids[4:7], ids[9]]
+    tile(page, ids[13]).drag_to(tile(page, ids[16]))
+    assert selected(page) == ids[13:17]
+    page.locator(".decisions").get_by_role("button", name="shoot").click()
+    assert selected(page) == [ids[17]]
+
+    # This track goes on past the end of the page.
+    tile(page, ids[46]).click()
+    page.get_by_role("button", name="Track").click()
+    expect(page.get_by_role("status")).to_contain_text("2 not on this page")
+    press(page, "3")
+    labelled = {sample_id: label for sample_id, (label, _) in zip(ids, scene.labels(ids), strict=True) if label}
+    assert labelled == dict.fromkeys(ids[13:17], "shoot") | dict.fromkeys(ids[46:], "run")
+
+
+def test_undo_returns_to_the_page_and_redo_follows_a_reload(scene):
+    ids = scene.add("sit", 12)
+    page = scene.open()
+    press(page, "Enter")
+    press(page, "z")
+    expect_on_wall(page, ids[:48])
+    assert scene.labels(ids) == [("sit", "imported")] * 60
+
+    page.reload()
+    wait_for_page(page)
+    press(page, "y")
+    assert scene.labels(ids[:48]) == [("sit", "reviewed")] * 48
+    press(page, "y")
+    expect(page.get_by_role("status")).to_have_text("There is nothing to redo.")
+
+
+def test_a_clip_that_could_not_be_shown_is_not_accepted(scene):
+    ids = scene.add("run", 1)
+    next(scene.folder.root.glob(f"samples/*/{ids[1]}.jpg")).unlink()
+    press(scene.open(), "Enter")
+    assert [state for _, state in scene.labels(ids)] == ["reviewed", "imported", "reviewed", "reviewed", "reviewed"]
+
+
+def test_size_and_speed_can_be_changed(scene):
+    ids = scene.add(None, 10)
+    page = scene.open()
+    width = tile(page, ids[0]).bounding_box()["width"]
+    loop_ms = "document.querySelector('.grid img').getAnimations()[0].effect.getTiming().duration"
+    normal = page.evaluate(loop_ms)
+    press(page, "<", "+")
+    assert wall_ids(page) == ids[:24]
+    assert tile(page, ids[0]).bounding_box()["width"] > width
+    assert round(page.evaluate(loop_ms) / normal, 2) == 2
+
+
+def test_two_reviewers_get_different_pages_and_see_each_other(scene):
+    ids = scene.add("fight", 30)
+    ann, bob = scene.open("ann"), scene.open("bob")
+    assert (wall_ids(ann), wall_ids(bob)) == (ids[:48], ids[48:96])
+    press(ann, "]")
+    assert (wall_ids(ann), wall_ids(bob)) == (ids[96:144], ids[48:96])
+    expect(ann.locator(".who")).to_contain_text(scene.name("bob"))
+
+    # Going back is the one way to meet: Bob's next page is the one that Ann passed over.
+    press(bob, "]")
+    press(ann, "[")
+    press(ann, "2")
+    expect(tile(bob, ids[0])).to_have_text("shoot✓")
+    press(bob, "ArrowRight", "3")
+    press(ann, "z")
+    assert scene.labels(ids[:2]) == [("fight", "imported"), ("run", "reviewed")]
+    assert [event.who for event in scene.project.labels()[-3:]] == [scene.name(who) for who in ("ann", "bob", "ann")]
+
+
+def test_accepting_a_page_leaves_what_someone_decided_since_it_was_drawn(scene):
+    ids = scene.add("fight", 1)
+    page = scene.open()
+    page.route("**/curate/pulse", lambda route: route.abort())
+    scene.project.label("run", ids[0], who="bob")
+    page.keyboard.press("Enter")
+    page.unroute("**/curate/pulse")
+    press(page)
+    assert scene.labels(ids[:2]) == [("run", "reviewed"), ("fight", "reviewed")]
+
+
+def test_samples_ingested_meanwhile_fill_an_empty_wall_but_never_shift_a_page(scene):
+    page = scene.open()
+    expect(page.locator(".empty")).to_contain_text("No samples yet")
+    first = scene.add(None, 1)
+    expect_on_wall(page, first)
+    later = scene.add(None, 1)
+    expect(page.locator("[data-queue=all] .count")).to_have_text("10")
+    assert wall_ids(page) == first
+    press(page, "]")
+    assert wall_ids(page) == later
+
+
+def test_with_many_classes_one_is_picked_by_typing(scene):
+    for name in ("climb", "dive", "jump", "kick", "push", "wave hands", "walk"):
+        scene.project.add_class(name)
+    ids = scene.add(None, 1)
+    page = scene.open()
+    page.keyboard.press("/")
+    page.keyboard.type("wal")
+    press(page, "Enter")
+    assert scene.labels(ids[:2]) == [("walk", "reviewed"), ("", "unlabelled")]
+
+
+def test_the_balance_counts_against_a_target_and_classes_are_edited_there(scene):
+    settings = scene.folder.settings_path
+    settings.write_text(settings.read_text().replace("target = ", "# ").replace('"shoot"', '"shoot"\ntarget = 1750', 1))
+    ids = scene.add("shoot", 4)
+    page = scene.open()
+    press(page, "b")
+    expect(page.locator(".balance-row", has_text="shoot")).to_contain_text("20 of 1,750, 4 groups")
+
+    def submit(action, **fields):
+        form = page.locator("form", has=page.get_by_role("button", name=action))
+        for name, value in fields.items():
+            control = form.locator(f"[name={name}]")
+            control.select_option(value) if control.locator("option").count() else control.fill(value)
+        with page.expect_response("**/curate/class"):
+            form.get_by_role("button").click()
+        page.wait_for_selector("dialog[aria-busy=false]")
+
+    page.get_by_role("button", name="Edit classes").click()
+    submit("Add", name="sit")
+    expect(page.get_by_role("alert")).to_contain_text("There is already a class 'sit'")
+    submit("Add", name="aim")
+    page.keyboard.press("Escape")
+    press(page, "5")
+    page.get_by_role("button", name="Edit classes").click()
+    submit("Rename", name="aim", to="point")
+    expect(tile(page, ids[0])).to_have_text("point✓")
+    page.once("dialog", lambda dialog: dialog.accept())
+    submit("Merge", name="point", to="other")
+    expect(tile(page, ids[0])).to_have_text("other✓")
+    assert scene.labels(ids[:1]) == [("other", "reviewed")]
