@@ -49,7 +49,7 @@ def derive_groups(videos: Sequence[Video], merges: Iterable[Merge]) -> dict[str,
 
     names = {key: _name(together) for key, together in members.items()}
     uses = Counter(name.casefold() for name in names.values())
-    groups = {}
+    groups: dict[str, Group] = {}
     for key, together in members.items():
         name = names[key]
         # Two different files of one name in different folders are two groups.

@@ -3,15 +3,14 @@
 import io
 from collections.abc import Iterator
 from dataclasses import dataclass
-from fractions import Fraction
 from pathlib import Path
 
-import av
 import numpy as np
 from numpy.typing import NDArray
 
 from curate.demo.scenery import PLACES
 from curate.demo.staging import Stage
+from curate.footage.encoding import write_mp4
 from curate_schemas.files import write_whole
 from curate_schemas.progress import progress
 from curate_schemas.tables import write_table
@@ -46,18 +45,8 @@ def render(clip: Clip) -> Iterator[tuple[NDArray[np.uint8], NDArray[np.float64]]
 
 
 def write_clip(clip: Clip, path: Path) -> None:
-    """Write the clip as H.264 in MP4, which needs an even width and height."""
     video = io.BytesIO()
-    with av.open(video, "w", format="mp4") as container:
-        rate = Fraction(clip.fps).limit_denominator(1001)
-        stream = container.add_stream("libx264", rate, {"crf": "20", "preset": "superfast"})
-        stream.width, stream.height = clip.size
-        stream.pix_fmt = "yuv420p"
-        # The bytes depend on the number of threads, and footage is known by its bytes.
-        stream.codec_context.thread_count = 1
-        for frame, _ in render(clip):
-            container.mux(stream.encode(av.VideoFrame.from_ndarray(frame, format="rgb24")))
-        container.mux(stream.encode())
+    write_mp4(video, (frame for frame, _ in render(clip)), clip.fps)
     write_whole(path, video.getvalue())
 
 

@@ -12,16 +12,15 @@ from numpy.typing import NDArray
 
 def write_mp4(target: Path | BinaryIO, frames: Iterable[NDArray[np.uint8]], fps: float, *, crf: int = 21) -> None:
     """Encode RGB frames of one size. An odd side grows by one repeated pixel. A lower `crf` keeps more detail."""
-    destination = str(target) if isinstance(target, Path) else target
-    with av.open(destination, "w", format="mp4") as container:
+    with av.open(target, "w", format="mp4") as container:
         # One thread makes the bytes repeatable, and is the faster for clips this small.
         options = {"crf": str(crf), "preset": "veryfast", "threads": "1"}
         stream = container.add_stream("libx264", rate=Fraction(fps).limit_denominator(1001), options=options)
-        stream.pix_fmt = "yuv420p"
+        stream.cctx.pix_fmt = "yuv420p"
         for index, pixels in enumerate(frames):
             height, width = pixels.shape[:2]
             if index == 0:
-                stream.width, stream.height = width + width % 2, height + height % 2
+                stream.cctx.width, stream.cctx.height = width + width % 2, height + height % 2
             even = np.pad(pixels, ((0, height % 2), (0, width % 2), (0, 0)), mode="edge")
             container.mux(stream.encode(av.VideoFrame.from_ndarray(even, format="rgb24")))
         container.mux(stream.encode())

@@ -89,7 +89,7 @@ class Picture:
         if frame.format.name != "yuv420p" or frame.color_range == 2:
             return self.geometry.upright(resized(self._converted("gray"), stored_size))
         # Nearly all footage has this format, whose first plane is the brightness from 16 to 235.
-        plane = frame.planes[0]
+        plane: Any = frame.planes[0]
         luma = np.frombuffer(plane, np.uint8).reshape(plane.height, plane.line_size)[:, : plane.width]
         small = resized(self._progressive(luma), stored_size)
         return self.geometry.upright(cv2.addWeighted(small, 255 / 219, small, 0, -16 * 255 / 219))

@@ -85,15 +85,16 @@ class _FileReader(Reader):
         except BaseException:
             self.close()
             raise
-        self._origin = self._first[0].best_effort_timestamp or 0
+        self._origin = self._stamp(self._first[0]) or 0
         self._seekable = self._container.format.name.split(",")[0] in SEEKABLE_FORMATS
         self.geometry = geometry_of(self._first[0], float(self._stream.sample_aspect_ratio or 1))
         self.claimed_duration_s = (self._container.duration or 0) / av.time_base
 
     def _open(self) -> None:
         try:
-            # A playlist that is named like a video must not reach the network.
-            options = {"protocol_whitelist": "file"}
+            # A playlist that is named like a video must not reach the network. `sortdts` reads an AVI by its index,
+            # without which every frame lost to damage would make all later times early.
+            options = {"protocol_whitelist": "file", "fflags": "+sortdts"}
             self._container = av.open(self.path, container_options=options)
         except OSError as error:
             raise CurateError(f"Cannot open {self.path}: {error.strerror}.", "Check the path.") from error
@@ -105,15 +106,14 @@ class _FileReader(Reader):
             raise CurateError(f"{self.path} has no video.", remedy="Leave it out, or check that it is the right file.")
         best: Any = self._container.streams.best("video")
         self._stream: Any = best if best in streams else streams[0]
-        codec = self._stream.codec_context
+        codec = self._stream.cctx
         if codec is None:
             self._container.close()
             raise CurateError(f"{self.path} has a codec that cannot be decoded.", remedy=_CONVERT)
         if codec.width * codec.height > MAX_PIXELS:
             self._container.close()
             raise CurateError(f"{self.path} is larger than 8192 x 8192 pixels.", remedy="Scale it down.")
-        # Without `explode`, decoders paint over damage and say nothing.
-        codec.options = {"err_detect": "explode", "max_pixels": str(MAX_PIXELS)}
+        codec.options = {"max_pixels": str(MAX_PIXELS)}
         codec.thread_type, codec.thread_count = "AUTO", self._threads
         self._unread = self._frames()
 
@@ -140,17 +140,27 @@ class _FileReader(Reader):
 
     def _frames(self) -> Any:
         """Each frame, and whether it is damaged."""
-        damaged = False
+        started = damaged = False
+        # Frames leave the decoder late, so only a keyframe that went in after the error repairs the picture.
+        repairable = True
         for packet in self._packets():
             try:
-                frames = self._stream.codec_context.decode(packet)
+                frames = self._stream.cctx.decode(packet)
             except av.FFmpegError:
-                damaged = self.unmarked_loss = True
+                # A recording that begins between two keyframes has lost nothing that a player would show.
+                damaged = self.unmarked_loss = started
+                repairable = False
                 continue
+            repairable |= packet is not None and packet.is_keyframe
             for frame in frames:
-                damaged = frame.is_corrupt or (damaged and not frame.key_frame)
+                started = True
+                damaged = frame.is_corrupt or (damaged and not (frame.key_frame and repairable))
                 self.unmarked_loss &= not damaged
                 yield frame, damaged
+
+    def _stamp(self, frame: av.VideoFrame) -> int | None:
+        # AVI stores no presentation times, and those that FFmpeg makes up are out of order with B-frames.
+        return frame.dts if self._container.format.name == "avi" else frame.best_effort_timestamp
 
     def _keyframe_s(self, time_s: float) -> float:
         """When the last keyframe before a time is, or 0 where there is no telling."""
@@ -183,7 +193,7 @@ class _FileReader(Reader):
         step_s = 1 / float(self._stream.guessed_rate or DEFAULT_FOLDER_FPS)
         last_s, shift_s = None, 0.0
         for frame, damaged in frames:
-            stamp = frame.best_effort_timestamp
+            stamp = self._stamp(frame)
             if stamp is None:
                 time_s = 0.0 if last_s is None else last_s + step_s
             else:

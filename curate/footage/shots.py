@@ -32,7 +32,7 @@ def with_cuts(glances: Iterable[Glance]) -> Iterator[Glance]:
     window: deque[tuple[Glance, float] | None] = deque([None] * (2 * NEIGHBOURS + 1), 2 * NEIGHBOURS + 1)
     for glance in chain(glances, [None] * NEIGHBOURS):
         last = window[-1]
-        window.append(glance and (glance, _change(last[0].thumb, glance.thumb) if last else 0.0))
+        window.append((glance, _change(last[0].thumb, glance.thumb) if last else 0.0) if glance else None)
         if centre := window[NEIGHBOURS]:
             centre[0].after_cut = centre[1] > CUT_CHANGE and _is_cut(list(window))
             yield centre[0]

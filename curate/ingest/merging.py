@@ -44,7 +44,7 @@ def group_new_videos(folder: ProjectFolder, arrivals: Sequence[Arrival]) -> list
 def _describe(folder: ProjectFolder, merges: set[Merge]) -> list[MergedGroup]:
     """The groups in which these merges join what was not stated to be together."""
     videos = {video.id: video for video in read_videos(folder, removed=True)} if merges else {}
-    reasons, paths = defaultdict(set), defaultdict(set)
+    reasons, paths = defaultdict[str, set[str]](set), defaultdict[str, set[str]](set)
     for merge in merges:
         one, other = videos[merge.video_id], videos[merge.other_id]
         if one.group_name == other.group_name and (not one.stated_group or one.stated_group != other.stated_group):

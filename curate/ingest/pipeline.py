@@ -88,9 +88,8 @@ class _Ingest:
             self._load_detectors(scans)
             self._run("Finding people", scans)
             scanned = {job.video.id for job in scans}
-            self._run(
-                "Slicing again", [job for video in read_videos(self.folder) if (job := self._recut(video, scanned))]
-            )
+            recuts = [recut for video in read_videos(self.folder) if (recut := self._recut(video, scanned))]
+            self._run("Slicing again", recuts)
         finally:
             # Also after Ctrl-C, so that the videos that were finished can be used.
             self.report.merges = group_new_videos(self.folder, arrivals)

@@ -94,7 +94,8 @@ def _look(detector: Detector, picture: Picture, region: Boxes, pixels: float) ->
     if detector.side:
         size = detector.side, detector.side
     else:
-        width, height = size_with_area(*(sizes(region) * picture.geometry[:2]), pixels)
+        width, height = sizes(region) * picture.geometry[:2]
+        width, height = size_with_area(width, height, pixels)
         size = max(2, round(width / SIDE_STEP)) * SIDE_STEP, max(2, round(height / SIDE_STEP - 0.01)) * SIDE_STEP
     rgb = picture.rgb(size, tuple(region))
     scores, boxes = (each[0] for each in detector.network(rgb[None]))

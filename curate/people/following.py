@@ -58,7 +58,7 @@ class Follower:
         self._frames.append(glance.frame)
         self._stirs.append(stir)
         self._pans.append(self._pans[-1] + stir.pan if index else stir.pan)
-        self._stirred |= np.count_nonzero(stir.change > MOVING_LEVEL) >= 3
+        self._stirred |= int(np.count_nonzero(stir.change > MOVING_LEVEL)) >= 3
         if index == 1:
             # The first instant has none before it, and what moves in it is seen in the second.
             self._stirs[0] = stir._replace(pan=np.zeros(2))
@@ -189,7 +189,7 @@ class Follower:
         instants["time_s"], instants["frame"] = self._times_s[span], self._frames[span]
         instants["box"] = clipped(np.array(person.boxes[:count]), (0, 0, 1, 1))
         instants["doubt"] = person.doubts[:count]
-        instants["confidence"] = np.interp(range(span.start, span.stop), *zip(*person.scores.items(), strict=True))
+        instants["confidence"] = np.interp(range(span.start, span.stop), [*person.scores], [*person.scores.values()])
         instants["motion"] = list(map(motion_in, self._stirs[span], instants["box"].tolist()))
         return instants
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from curate.people.boxes import Boxes, areas, centres, grown, overlap, sizes
 from curate_schemas.track import Track
@@ -71,7 +72,8 @@ def _within(track: Track, start_s: float, end_s: float) -> _Seen | None:
     off_centre = np.abs((centres(boxes) - centres(content)) / sizes(content))[:, 0].mean()
     return _Seen(
         track,
-        *instants["time_s"][[0, -1]].tolist(),
+        start_s=float(instants["time_s"][0]),
+        end_s=float(instants["time_s"][-1]),
         size=float(np.sqrt(areas(boxes).mean())),
         motion=float(instants["motion"].mean()) + 0.005,
         centrality=float(1 - 1.6 * off_centre),
@@ -98,7 +100,7 @@ def _engagement(one: _Seen, other: _Seen) -> float:
     return float(reach.mean() ** 0.5 * min(1, 1.5 * min(one.motion, other.motion) / max(one.motion, other.motion)))
 
 
-def within_reach(one: Boxes, other: Boxes) -> Boxes:
+def within_reach(one: Boxes, other: Boxes) -> NDArray[np.bool_]:
     """Whether two people could touch: side by side, and of a size that puts them at the same distance."""
     heights = sizes(one)[..., 1] / np.maximum(sizes(other)[..., 1], 1e-6)
     return (overlap(grown(one, 0.35), grown(other, 0.35)) > 0) & (heights > 0.55) & (heights < 1.8)

@@ -13,11 +13,14 @@ from curate.people.detection import Detections
 # Someone unseen for longer than this comes back as a new track.
 LOST_S = 2.0
 LEAST_AFFINITY = 0.2
-MET = 0.25
-WALK = 0.7
-LOOK = 1.5
-LOOK0 = 0.7
-UNSEEN = 0.1
+# Two people have met when this share of one's box lies in the other's.
+MET_SHARE = 0.25
+# Where flow is unreliable, walking on as before counts for this much of the forecast.
+WALK_WEIGHT = 0.7
+# Colours more alike than this speak for a match, and less alike against it.
+NEUTRAL_LIKENESS = 0.7
+LIKENESS_WEIGHT = 1.5
+UNSEEN_COST_PER_S = 0.1
 
 
 @dataclass(eq=False)
@@ -85,16 +88,16 @@ def match_people(people: Sequence[Person], forecast: Forecast, found: Detections
     )
     # Where two people meet, flow follows the one in front.
     paths = forecast.paths
-    met = (share_inside(paths[:, None], paths).max(axis=2) > MET).sum(axis=1) > 1
+    met = (share_inside(paths[:, None], paths).max(axis=2) > MET_SHARE).sum(axis=1) > 1
     unreliable = (met | (forecast.unseen_s > 0))[:, None]
     walking = np.array([len(person.scores) > 1 for person in people])[:, None]
-    place = np.where(unreliable & walking, WALK * by_walk + (1 - WALK) * by_flow, np.maximum(by_flow, by_walk))
+    blended = WALK_WEIGHT * by_walk + (1 - WALK_WEIGHT) * by_flow
+    place = np.where(unreliable & walking, blended, np.maximum(by_flow, by_walk))
     likeness = np.stack([person.look for person in people]) @ found.looks.T
     heights = np.log(sizes(carried)[..., 1] / sizes(found.boxes)[:, 1])
     weak = found.scores < sure
-    affinity = (
-        place + LOOK * (likeness - LOOK0) - 0.3 * np.abs(heights) - 0.15 * weak - UNSEEN * forecast.unseen_s[:, None]
-    )
+    affinity = place + LIKENESS_WEIGHT * (likeness - NEUTRAL_LIKENESS) - 0.3 * np.abs(heights) - 0.15 * weak
+    affinity -= UNSEEN_COST_PER_S * forecast.unseen_s[:, None]
     affinity[(place < 0.05) | (weak & (place < 0.35))] = -1
     matches = []
     for row, column in pairs_by_affinity(affinity, LEAST_AFFINITY):
@@ -109,7 +112,8 @@ def newcomers(found: Detections, matches: Sequence[Match], sure: float) -> list[
     taken = [match.detection for match in matches]
     nested = share_inside(found.boxes[:, None], found.boxes[taken]) > 0.9
     nested &= overlap(found.boxes[:, None], found.boxes[taken]) > 0.4
-    return [index for index in np.flatnonzero((found.scores >= sure) & ~nested.any(axis=1)) if index not in taken]
+    apart = np.flatnonzero((found.scores >= sure) & ~nested.any(axis=1))
+    return [index for index in apart.tolist() if index not in taken]
 
 
 def confirm(person: Person, found: Detections, match: Match, times_s: Sequence[float], pans: Sequence[Boxes]) -> None:

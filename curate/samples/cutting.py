@@ -44,7 +44,7 @@ def plan_samples(windows: Iterable[Window], tracks: Sequence[Track], geometry: G
     plans = []
     for track, times_s, _ in windows:
         middle_s = times_s[SAMPLE_FRAMES // 2]
-        in_view = np.flatnonzero((spans_s[:, 0] <= middle_s) & (middle_s <= spans_s[:, 1]))
+        in_view = np.flatnonzero((spans_s[:, 0] <= middle_s) & (middle_s <= spans_s[:, 1])).tolist()
         others = np.array([tracks[index].boxes_at(times_s) for index in in_view if tracks[index] is not track])
         others = others.reshape(-1, SAMPLE_FRAMES, 4)
         boxes = crop_windows(track.boxes_at(times_s), others, track.content_box, geometry, crop)

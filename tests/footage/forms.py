@@ -26,15 +26,15 @@ def write(
     with av.open(path if hasattr(path, "write") else str(path), "w", **opening) as container:
         quick = {"libx264": {"preset": "veryfast", "crf": "16"}, "libx265": {"x265-params": "log-level=none"}}
         stream = container.add_stream(codec, rate=Fraction(fps), options=quick.get(codec, {}) | (options or {}))
-        stream.pix_fmt = pixels
+        stream.cctx.pix_fmt = pixels
         if codec not in quick:
-            stream.bit_rate, stream.codec_context.qmax = 3_000_000, 4
+            stream.cctx.bit_rate, stream.cctx.qmax = 3_000_000, 4
         if times_s is not None:
-            stream.codec_context.time_base = Fraction(1, 90_000)
+            stream.cctx.time_base = Fraction(1, 90_000)
         for index, frame in enumerate(frames):
             frame = frame if isinstance(frame, av.VideoFrame) else av.VideoFrame.from_ndarray(frame, format="rgb24")
             if index == 0:
-                stream.width, stream.height = frame.width, frame.height
+                stream.cctx.width, stream.cctx.height = frame.width, frame.height
                 if prepare:
                     prepare(stream)
             if times_s is not None:
@@ -76,7 +76,7 @@ def piped_webm(folder):
 
 def anamorphic(folder):
     def prepare(stream):
-        stream.codec_context.sample_aspect_ratio = Fraction(4, 3)
+        stream.cctx.sample_aspect_ratio = Fraction(4, 3)
 
     return write(folder / "dvd.mp4", [cv2.resize(each, (240, 240)) for each in clip()], prepare=prepare)
 
@@ -110,7 +110,7 @@ def high_dynamic_range(transfer):
         return frame.reformat(format="yuv420p10le", dst_colorspace=9)
 
     def prepare(stream):
-        codec = stream.codec_context
+        codec = stream.cctx
         codec.color_trc, codec.color_primaries, codec.colorspace = transfer, 9, 9
 
     return lambda folder: write(

@@ -125,9 +125,8 @@ def test_film_gives_no_sample_across_a_cut_nor_of_bars_fades_or_frozen_frames(fo
     project, _, cuts = ingested(tmp_path, write(footage / "film.mp4", film, 24))
     assert project.videos()[0].shots == 3
     usable = [(0, 3), (3, 4.9), (6.5, 8.4)]
-    assert {next(span for span in usable if span[0] <= c.times_s[0] and c.times_s[-1] < span[1]) for c in cuts} == {
-        *usable
-    }
+    inside = [[start_s <= cut.times_s[0] and cut.times_s[-1] < end_s for start_s, end_s in usable] for cut in cuts]
+    assert np.any(inside, axis=1).all() and np.any(inside, axis=0).all()
     for sample in project.samples():
         assert read_frames(project.root / sample.path).mean(axis=(2, 3)).min() > 50
 
