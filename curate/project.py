@@ -19,8 +19,9 @@ from curate.catalog.videos import read_videos
 from curate_schemas.version import read_version
 
 if TYPE_CHECKING:
-    from curate.exchange.exporting import ExportOptions, ExportReport
-    from curate.exchange.importing import ImportOptions, ImportReport
+    from curate.exchange.exporting import ExportReport
+    from curate.exchange.importing import ImportReport
+    from curate.exchange.options import ExportOptions, ImportOptions
     from curate.ingest.options import IngestOptions
     from curate.ingest.report import IngestReport
     from curate.review.options import ReviewOptions

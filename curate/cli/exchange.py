@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from curate.cli.ingest import _pairs, exit_on_failures, ingest_lines
+from curate.cli.ingest import exit_on_failures, ingest_lines, parse_pairs
 from curate.cli.labels import Who
 from curate.cli.shell import Json, open_project, show
 from curate.exchange.readers import READERS
@@ -65,7 +65,7 @@ def import_labels(
     json: Json = False,
 ) -> None:
     """Take labels and boxes from another tool, as one step of undo. Reviewed labels are never overridden."""
-    words = _pairs("--map", mapping)
+    words = parse_pairs("--map", mapping)
     report = open_project().import_labels(
         file,
         format=format,

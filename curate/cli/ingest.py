@@ -18,7 +18,7 @@ _REASONS = {"copy": "copies", "scene": "the same scene", "name": "a shared name"
 NAMES_SHOWN = 4
 
 
-def _pairs(option: str, values: Sequence[str] | None) -> dict[str, str]:
+def parse_pairs(option: str, values: Sequence[str] | None) -> dict[str, str]:
     pairs = [pair.partition("=") for value in values or () for pair in value.split(",") if pair.strip()]
     if not all(left.strip() and right.strip() for left, _, right in pairs):
         raise typer.BadParameter("write it as A=B,C=D.", param_hint=option)
@@ -69,8 +69,8 @@ def ingest(
         kind=kind,
         label=label,
         label_from=label_from,
-        map=_pairs("--map", mapping),
-        columns=_pairs("--column", columns),
+        map=parse_pairs("--map", mapping),
+        columns=parse_pairs("--column", columns),
         group=group,
         block_s=block_s,
         licence=licence,

@@ -4,7 +4,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from curate_schemas.words import Box
+from curate_schemas.words import Box, Split
+
+# An export of ours keeps this beside its source videos, since neither AVA nor CVAT has a place for a group.
+VIDEO_TABLE = "videos.csv"
+VIDEO_COLUMNS = ("file", "group", "kind", "licence")
 
 
 class Span(NamedTuple):
@@ -42,6 +46,8 @@ class Annotated:
     spans: list[Span] = field(default_factory=list)
     # Times are the video's own frames, or else this many a second.
     rate: float | Literal["frames"] = "frames"
+    # The tool may have counted frames at a rate of its own, which the file does not give.
+    rate_in_doubt: bool = False
     # What boxes are measured against: a width and height, or the video's own.
     size: tuple[float, float] | Literal["pixels"] = (1, 1)
     # What a box turns about: 0 is its top left corner, and 0.5 its centre.
@@ -50,7 +56,8 @@ class Annotated:
     reach_s: float = 0.0
     # The video may be just this stretch, in seconds, of the one that the times belong to.
     excerpt_s: tuple[float, float] | None = None
-    # The rate of a folder of frames.
+    # The folder of frames that comes with the file, and its rate.
+    frames: Path | None = None
     fps: float | None = None
-    split: str | None = None
+    split: Split | None = None
     notes: list[str] = field(default_factory=list)

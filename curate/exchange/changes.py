@@ -128,15 +128,15 @@ def _settle_labels(folder: ProjectFolder, change: Change, classes: Classes) -> N
     samples: dict[str, list[Sample]] = defaultdict(list)
     for sample in read_samples(folder, video_id=change.video.id):
         samples[sample.track_id].append(sample)
-    news, conflicts = [], {}
+    news, conflicts = [], set()
     for span, slack_s in dict.fromkeys([*change.spans, *((span, 0.0) for span in imported)]):
         label = classes.with_id(span.class_id).name
         new, contradicted = weigh(span, label, slack_s, samples[span.track_id])
         news += [(span, slack_s)] if new else []
-        conflicts |= {Conflict(each.sample_id, each.video, each.start_s, each.label, label): 0 for each in contradicted}
+        conflicts |= {Conflict(each.sample_id, each.video, each.start_s, each.label, label) for each in contradicted}
     sql = "SELECT track_id, start_s, end_s, class_id FROM proposals WHERE track_id = ?"
     change.proposed = [each for each in proposed if each[0] not in folder.db.rows(sql, each[0].track_id)]
-    change.spans, change.conflicts = news, list(conflicts)
+    change.spans, change.conflicts = news, sorted(conflicts, key=lambda conflict: (conflict.start_s, conflict))
 
 
 def commit(db: Database, changes: Sequence[Change], author: Author) -> int | None:

@@ -3,9 +3,9 @@
 import shutil
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TypedDict
 
 from curate.catalog.folder import ProjectFolder
+from curate.exchange.options import ExportOptions
 from curate.exchange.shipment import Shipment
 from curate.exchange.writers import WRITERS, load_writer
 from curate.versions.card import CARD_FILE, SHEET_FILE
@@ -16,13 +16,6 @@ from curate_schemas.files import whole_folder
 from curate_schemas.version import Version, read_version
 
 _ARCHIVES = {".zip": "zip", ".tar": "tar", ".tar.gz": "gztar", ".tgz": "gztar"}
-
-
-class ExportOptions(TypedDict, total=False):
-    format: str
-    gray: bool
-    # Of a version with folds, from 1. Without it, the first.
-    fold: int | None
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,6 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TypedDict
 
 import numpy as np
 
@@ -19,28 +18,13 @@ from curate.exchange.admitting import admit_videos
 from curate.exchange.annotations import Annotated
 from curate.exchange.changes import Change, Conflict, commit, work_out
 from curate.exchange.locating import Locator
+from curate.exchange.options import ImportOptions
 from curate.exchange.placing import Placer
 from curate.exchange.reading import read_annotations
 from curate.exchange.wording import Wording, listed, unknown_words
 from curate.ingest.report import IngestReport
 from curate_schemas.errors import CurateError
 from curate_schemas.progress import counted
-
-
-class ImportOptions(TypedDict, total=False):
-    # Without it, the file's name and content decide.
-    format: str | None
-    # The video, or a folder with the videos. Without it, they are looked for beside the file and in the project.
-    videos: str | Path | None
-    # From the file's words to classes.
-    map: Mapping[str, str] | None
-    skip_unknown: bool
-    # The rate at which the file counts frames, where it is not the video's own; also that of a folder of frames.
-    fps: float | None
-    # For videos that are new to the project.
-    kind: str | None
-    detector: str | None
-    who: str | None
 
 
 @dataclass
@@ -63,29 +47,28 @@ def import_labels(folder: ProjectFolder, path: Path, options: ImportOptions) -> 
         raise CurateError(f"fps is {fps}.", remedy="Give a number above 0.")
     classes = read_classes(folder)
     wording = Wording(classes, options.get("map") or {})
-    format_name, annotated = read_annotations(_absolute(path), options.get("format"))
+    format_name, annotated, unreadable = read_annotations(_absolute(path), options.get("format"))
     report = ImportReport(format_name)
+    for error in unreadable:
+        report.footage.fail(error)
     located = _locate(folder, annotated, options, report.footage)
     if unknown := wording.unknown_in(each for some in located.values() for each in some):
         if not options.get("skip_unknown"):
             raise unknown_words(unknown)
         report.footage.notes.append(f"Left out, as no class of the project: {listed(unknown)}.")
 
-    videos = admit_videos(
-        folder, located, report.footage, fps=fps, kind=options.get("kind"), detector=options.get("detector")
-    )
     with folder.exclusively("ingest"):
+        videos = admit_videos(folder, located, wording, options, report.footage)
         changes: dict[str, Change] = {}
         for source, video in videos.items():
             frames_s = np.frombuffer(b"".join(read_frame_times(folder.db, video.id)))
             for each in located[source]:
                 if fps and each.rate == "frames" and not video.fps:
-                    each.rate, each.notes = fps, [note for note in each.notes if "--fps" not in note]
+                    each.rate = fps
                 _place(each, changes.setdefault(video.id, Change(video)), frames_s, wording, report.footage)
         made = work_out(folder, changes, classes, report.footage)
-        before = {
-            s.sample_id: (s.label, s.state) for each in made for s in read_samples(folder, video_id=each.video.id)
-        }
+        samples = (sample for change in made for sample in read_samples(folder, video_id=change.video.id))
+        before = {sample.sample_id: (sample.label, sample.state) for sample in samples}
         report.batch = commit(folder.db, made, Author(options.get("who") or login_name(), format_name))
     _tally(folder, made, before, report)
     return report
@@ -102,18 +85,18 @@ def _locate(
     given, known = options.get("videos"), [Path(video.path) for video in read_videos(folder)]
     one_video = len({tuple(each.names[-1:]) for each in annotated}) == 1
     locator = Locator(_absolute(given) if given else None, known, one_video=one_video)
-    located, absent = defaultdict(list), {}
+    located, absent = defaultdict(list), set()
     for each in annotated:
         try:
             if source := locator.find(each):
                 located[source].append(each)
             else:
-                absent[each.names[-1] if each.names else f"the video of {each.file.name}"] = None
+                absent.add(each.names[-1] if each.names else f"the video of {each.file.name}")
         except CurateError as error:
             report.fail(error)
     if absent:
         missing = CurateError(
-            f"Cannot find {counted(len(absent), 'video')}: {listed(list(absent))}.",
+            f"Cannot find {counted(len(absent), 'video')}: {listed(sorted(absent))}.",
             remedy="Name the video, or the folder that holds the videos, with --videos.",
         )
         if not located:
@@ -131,6 +114,11 @@ def _place(annotated: Annotated, change: Change, frames_s: np.ndarray, wording: 
         report.fail(error)
         return
     report.notes += annotated.notes
+    if annotated.rate_in_doubt and annotated.rate == "frames":
+        report.notes.append(
+            f"{annotated.file.name} states no frame rate, so its frames are taken as the video's own."
+            " If the tool counted at another rate, undo and import with --fps."
+        )
     if placer.beyond_the_end:
         report.notes.append(
             f"Tracks or labels that start after the end of {change.video.path}: {placer.beyond_the_end}."

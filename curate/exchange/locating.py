@@ -69,9 +69,8 @@ class Locator:
         file = annotated.file
         if self._given and self._named_outright:
             return self._given.paths[0]
-        if not self._given and annotated.names and (stated := file.parent / annotated.names[0]).is_dir():
-            if _below(stated) == [stated]:
-                return stated
+        if not self._given and annotated.frames:
+            return annotated.frames
         shelves = [self._given] if self._given else [self._beside(file), self._known]
         for shelf in shelves:
             for name in annotated.names or [file.stem, file.parent.name]:

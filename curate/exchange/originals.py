@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from curate.catalog.videos import Video, read_videos
+from curate.exchange.annotations import VIDEO_COLUMNS, VIDEO_TABLE
 from curate.exchange.shipment import Shipment, file_names
 from curate.footage.encoding import write_mp4
 from curate.footage.reader import DEFAULT_FOLDER_FPS, open_reader
@@ -19,9 +20,6 @@ from curate_schemas.progress import counted, progress
 from curate_schemas.tables import write_table
 from curate_schemas.track import INSTANT, Track
 from curate_schemas.words import Split
-
-# Beside the videos, in the columns of `curate ingest --table`. Neither format has a place for a group.
-VIDEO_TABLE = "videos.csv"
 
 
 class Action(NamedTuple):
@@ -60,11 +58,11 @@ def ship_originals(shipment: Shipment) -> Iterator[Original]:
     with progress("Exporting", len(videos)) as advance:
         for video, name in zip(videos, names, strict=True):
             path = _copy(video, shipment.out / "videos", name)
-            table.append([f"videos/{path.name}", video.group_name, video.kind])
+            table.append([f"videos/{path.name}", video.group_name, video.kind, video.licence])
             yield Original(video, path, _actions(shipment, video.id, sorted(windows[video.id])))
             advance(1)
     with (shipment.out / VIDEO_TABLE).open("w", encoding="utf-8", newline="") as file:
-        write_table(file, ["file", "group", "kind"], table)
+        write_table(file, VIDEO_COLUMNS, table)
 
 
 def _copy(video: Video, folder: Path, name: str) -> Path:

@@ -6,48 +6,67 @@ import re
 import zipfile
 import zlib
 from pathlib import Path
+from typing import NamedTuple
 from xml.etree.ElementTree import ParseError
 
-from curate.exchange.annotations import Annotated
-from curate.exchange.originals import VIDEO_TABLE
+from curate.exchange.annotations import VIDEO_TABLE, Annotated
 from curate.exchange.readers import READERS, load_reader
 from curate_schemas.errors import CurateError
 
-# Where the formats keep their files in a folder. The first pattern that finds any is taken.
+# Where the formats keep their files in a folder. The first layout that finds any is taken.
 _LAYOUTS = (
-    *("annotations/*.xml", "annotations/*.csv", "annotations/*.json", "annotations*.xml"),
-    *("gt/gt.txt", "gt.txt", "*/gt/gt.txt", "*.[cj]s[vo]*", "*.xml", "*.zip"),
+    ("annotations/*.xml", "annotations/*.csv", "annotations/*.json"),
+    ("annotations*.xml", "*/annotations.xml"),
+    ("gt/gt.txt", "gt.txt", "*/gt/gt.txt"),
+    ("*.csv", "*.json"),
+    ("*.xml", "*.zip"),
 )
-# What a file of another shape raises on its way through a reader.
+# What a file of another shape raises on its way through a reader. An encrypted zip raises a RuntimeError.
 _MISSHAPEN = (
-    *(ValueError, LookupError, TypeError, AttributeError, ArithmeticError, RecursionError),
+    *(ValueError, LookupError, TypeError, AttributeError, ArithmeticError, RuntimeError, EOFError),
     *(ParseError, csv.Error, configparser.Error, zipfile.BadZipFile, zlib.error),
 )
 
 
-def read_annotations(path: Path, format_name: str | None) -> tuple[str, list[Annotated]]:
-    """The format, and what is said of each video."""
-    if format_name is not None:
-        squeezed = {name.replace("-", ""): name for name in READERS}
-        if (key := re.sub(r"[-_ ]", "", format_name.lower())) not in squeezed:
-            raise CurateError(f"There is no format '{format_name}'.", remedy=f"Choose from {', '.join(READERS)}.")
-        format_name = squeezed[key]
-    found = []
+class Reading(NamedTuple):
+    format: str
+    # What is said of each video.
+    annotated: list[Annotated]
+    # Of the files in a folder that could not be read, while others could.
+    failures: list[CurateError]
+
+
+def read_annotations(path: Path, format_name: str | None) -> Reading:
     files = _files(path)
-    name = format_name or _recognised(files[0])
+    reading = Reading(_recognised(files[0]) if format_name is None else _named(format_name), [], [])
     for file in files:
         try:
-            found += list(load_reader(name).read(file))
-        except _MISSHAPEN as error:
-            fault = f"it lacks {error}" if isinstance(error, KeyError) else str(error)[:200]
-            raise CurateError(
-                f"{file} cannot be read as {name}: {fault}.",
-                remedy="Export it again, or name its format with --format.",
-            ) from error
-    if not any(each.people or each.spans or each.split for each in found):
-        notes = "".join(f" {note}" for each in found for note in each.notes)
-        raise CurateError(f"{path} holds no track or label, read as {name}.{notes}", "Check the file, and --format.")
-    return name, found
+            reading.annotated.extend(_read(file, reading.format))
+        except CurateError as error:
+            reading.failures.append(error)
+    if any(each.people or each.spans or each.split for each in reading.annotated):
+        return reading
+    if reading.failures:
+        raise reading.failures[0]
+    notes = "".join(f" {note}" for each in reading.annotated for note in each.notes)
+    raise CurateError(
+        f"{path} holds no track or label, read as {reading.format}.{notes}", remedy="Check the file, and --format."
+    )
+
+
+def _read(file: Path, format_name: str) -> list[Annotated]:
+    try:
+        return list(load_reader(format_name).read(file))
+    except OSError as error:
+        raise CurateError(f"Cannot read {file}: {error.strerror}.", remedy="Check its permissions.") from error
+    except RecursionError as error:
+        raise CurateError(f"{file} is nested too deeply to be {format_name}.", remedy="Export it again.") from error
+    except _MISSHAPEN as error:
+        fault = f"it lacks {error}" if isinstance(error, KeyError) else str(error)[:200]
+        raise CurateError(
+            f"{file} cannot be read as {format_name}: {fault}.",
+            remedy="Export it again, or name its format with --format.",
+        ) from error
 
 
 def _files(path: Path) -> list[Path]:
@@ -56,9 +75,17 @@ def _files(path: Path) -> list[Path]:
     if not path.is_dir():
         raise CurateError(f"There is no file {path}.", remedy="Check the path.")
     for layout in _LAYOUTS:
-        if files := [file for file in sorted(path.glob(layout)) if file.name[0] != "." and file.name != VIDEO_TABLE]:
+        found = (file for pattern in layout for file in path.glob(pattern))
+        if files := sorted(file for file in found if file.name[0] != "." and file.name != VIDEO_TABLE):
             return files
     raise CurateError(f"There is no file of annotations in {path}.", remedy="Name the file itself.")
+
+
+def _named(typed: str) -> str:
+    squeezed = {name.replace("-", ""): name for name in READERS}
+    if (key := re.sub(r"[-_ ]", "", typed.lower())) not in squeezed:
+        raise CurateError(f"There is no format '{typed}'.", remedy=f"Choose from {', '.join(READERS)}.")
+    return squeezed[key]
 
 
 def _recognised(file: Path) -> str:
@@ -74,5 +101,5 @@ def _recognised(file: Path) -> str:
     if suffix == ".txt":
         return "mot"
     if suffix == ".csv":
-        return "mot" if re.match(r"\d+(, *-?[\d.]+){8}", start) else "ava"
+        return "mot" if re.search(r"^\d+([,;\t] *-?[\d.]+){8}", start, re.MULTILINE) else "ava"
     raise CurateError(f"There is no telling what {file} is.", remedy=f"Give --format, one of {', '.join(READERS)}.")

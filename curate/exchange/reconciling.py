@@ -54,7 +54,7 @@ def meet(people: Sequence[Placed], tracks: Sequence[Track], decided: Collection[
     ends_s = np.array([(track.start_s, track.end_s) for track in tracks]).reshape(-1, 2)
     returning = False
     for person in people:
-        near = np.flatnonzero((ends_s[:, 0] < person.end_s) & (person.start_s < ends_s[:, 1]))
+        near = np.flatnonzero((ends_s[:, 0] < person.end_s) & (person.start_s < ends_s[:, 1])).tolist()
         fits = {tracks[index]: _fits(person, tracks[index]) for index in near}
         alike = [track for track, fit in fits.items() if fit.mean() >= SAME_PERSON_OVERLAP]
         same = [track for track in alike if fits[track].min() >= SAME_BOX_OVERLAP and _covers(track, person)]

@@ -37,7 +37,7 @@ class Wording:
         return stated or [Span(person.label, person.marks[0].at, person.marks[-1].at)]
 
     def unknown_in(self, annotated: Iterable[Annotated]) -> list[str]:
-        words = set()
+        words: set[str] = set()
         for each in annotated:
             words.update(person.label for person in each.people if not self.is_person(person))
             spans = [*each.spans, *(span for person in each.people for span in person.spans)]

@@ -1,7 +1,7 @@
 """Ingest from start to end. This is the one writer of the catalog; jobs only read footage and write filmstrips."""
 
 import math
-from collections.abc import Callable, Generator, Mapping, Sequence
+from collections.abc import Callable, Collection, Generator, Sequence
 from contextlib import closing
 from pathlib import Path
 
@@ -40,7 +40,7 @@ def ingest(folder: ProjectFolder, paths: Sequence[Path], options: IngestOptions)
         if value is not None and not 0 < value < math.inf:
             raise CurateError(f"{name} is {value}.", remedy="Give a number above 0.")
     with folder.exclusively("ingest"):
-        run = _Ingest(folder, options)
+        run = _Ingest(folder, options, IngestReport())
         statements = gather_statements(paths, options, run.classes, run.report)
         if not paths and not options.get("table"):
             videos = read_videos(folder)
@@ -51,33 +51,27 @@ def ingest(folder: ProjectFolder, paths: Sequence[Path], options: IngestOptions)
         return run.report
 
 
-def ingest_boxes(
-    folder: ProjectFolder, people: Mapping[Path, Mapping[str, GivenBoxes] | None], options: IngestOptions
-) -> tuple[IngestReport, dict[Path, str], dict[str, str]]:
-    """Ingest videos with these people in the place of detection, or as usual where there are None.
-
-    Also returns each path's video id, and the person's name for each new track's id.
-    """
-    with folder.exclusively("ingest"):
-        run = _Ingest(folder, options, people)
-        run.complete([Statement(path) for path in people])
-        return run.report, {each.statement.path: each.video.id for each in run.arrivals.values()}, run.names
+def ingest_statements(
+    folder: ProjectFolder,
+    statements: Sequence[Statement],
+    options: IngestOptions,
+    report: IngestReport,
+    *,
+    boxed: Collection[Path],
+) -> None:
+    """Ingest videos for an import, which holds the lock. The `boxed` ones skip the detector and get no tracks here."""
+    _Ingest(folder, options, report, boxed).complete(statements)
 
 
 class _Ingest:
     def __init__(
-        self,
-        folder: ProjectFolder,
-        options: IngestOptions,
-        given: Mapping[Path, Mapping[str, GivenBoxes] | None] | None = None,
+        self, folder: ProjectFolder, options: IngestOptions, report: IngestReport, boxed: Collection[Path] = ()
     ) -> None:
-        self.folder, self.db, self.options, self.given = folder, folder.db, options, given or {}
+        self.folder, self.db, self.options, self.report, self.boxed = folder, folder.db, options, report, boxed
         self.settings, self.classes = folder.settings, read_classes(folder)
         self.slicing = slicing_key(self.settings.sampling, self.settings.crop)
         self.detector = detector_name(typed) if (typed := options.get("detector")) else None
-        self.report = IngestReport()
         self.arrivals: dict[str, Arrival] = {}
-        self.names: dict[str, str] = {}
 
     def complete(self, statements: Sequence[Statement]) -> None:
         arrivals = take_in(self.folder, statements, self.options, self.report)
@@ -92,14 +86,13 @@ class _Ingest:
             self._run("Slicing again", recuts)
         finally:
             # Also after Ctrl-C, so that the videos that were finished can be used.
-            self.report.merges = group_new_videos(self.folder, arrivals)
+            self.report.merges += group_new_videos(self.folder, arrivals)
         self._report_unlabelled()
 
     def _admit(self, arrival: Arrival) -> ScanJob | None:
         """Store what is said about a known video. Returns the job of one that is still to be read."""
         found, statement, stored = arrival.video, arrival.statement, arrival.stored
-        given = self.given.get(statement.path)
-        detector = IMPORTED if given is not None else self.detector
+        detector = IMPORTED if statement.path in self.boxed else self.detector
         most = self.options.get("max_per_hour")
         fps = self.options.get("fps") if found.fps else None
         if stored is None:
@@ -107,7 +100,7 @@ class _Ingest:
             video = video._replace(group_name=video.stated_group or Path(video.path).stem)
         else:
             video = self._update(arrival, stored)
-            as_before = given is None and detector in (None, stored.detector) and fps in (None, stored.fps)
+            as_before = detector in (None, stored.detector) and fps in (None, stored.fps)
             if as_before and stored.outcome:
                 self.report.known += 1
                 self.report.relabelled += self._label(arrival)
@@ -117,7 +110,7 @@ class _Ingest:
                 return self._scan(video, found.duration_s - last_s, Position(video.frames, last_s, video.shots))
             detector = detector or (None if stored.detector == IMPORTED else stored.detector)
         video = video._replace(detector=detector or DEFAULT_DETECTOR, fps=fps or video.fps)
-        return self._scan(video, found.duration_s, Position(), given)
+        return self._scan(video, found.duration_s, Position())
 
     def _update(self, arrival: Arrival, stored: Video) -> Video:
         found, columns = arrival.video, dict(arrival.statement.columns)
@@ -138,10 +131,9 @@ class _Ingest:
         claims = self.arrivals[video_id].statement.claims if video_id in self.arrivals else None
         return [(claim.start_s, claim.end_s) for claim in claims or () if claim[1:] != (0, math.inf)]
 
-    def _scan(
-        self, video: Video, length_s: float, start: Position, given: Mapping[str, GivenBoxes] | None = None
-    ) -> ScanJob:
+    def _scan(self, video: Video, length_s: float, start: Position) -> ScanJob:
         settings, spans = self.settings, self._spans(video.id)
+        given: dict[str, GivenBoxes] | None = {} if video.detector == IMPORTED else None
         return ScanJob(self.folder.root, video, settings.sampling, settings.crop, spans, max(length_s, 1), start, given)
 
     def _recut(self, video: Video, scanned: set[str]) -> RecutJob | None:
@@ -204,7 +196,6 @@ class _Ingest:
         add_part(db, video.id, found.part)
         add_tracks(db, found.tracks)
         add_samples(db, found.samples)
-        self.names |= found.names
         note = "; ".join(filter(None, [db.value("SELECT note FROM videos WHERE id = ?", video.id), *found.losses]))
         update_video(db, video.id, frames=found.end.frames, shots=found.end.shots, note=note)
         if found.duration_s is None:
@@ -219,6 +210,8 @@ class _Ingest:
         self.report.unlabelled += not self.arrivals[video.id].statement.claims
         if note:
             self.report.notes.append(f"{video.path}: {note}. The rest is used.")
+        elif video.detector == IMPORTED:
+            return
         elif not anyone:
             self.report.notes.append(f"Nobody was found in {video.path}, so it gave no samples.")
         elif not read_cuts(db, video.id):

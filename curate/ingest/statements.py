@@ -19,11 +19,11 @@ from curate.ingest.sheets import read_sheet
 from curate.ingest.spans import Said, parse_spans
 from curate_schemas.errors import CurateError
 from curate_schemas.settings import class_key
-from curate_schemas.words import KINDS
+from curate_schemas.words import KINDS, Split
 
-SPLIT_NAMES = {
+SPLIT_NAMES: dict[str, Split] = {
     **dict.fromkeys(("train", "training"), "train"),
-    **dict.fromkeys(("val", "valid", "validation", "dev"), "val"),
+    **dict.fromkeys(("val", "valid", "validate", "validation", "dev"), "val"),
     **dict.fromkeys(("test", "testing"), "test"),
 }
 

@@ -52,7 +52,7 @@ def _size(path: Path) -> int:
 
 def _unneeded(folder: ProjectFolder) -> Iterator[tuple[str, Path]]:
     needed = _in_versions(folder.root)
-    retired = set()
+    retired: set[str] = set()
     for sample_id, spare in folder.db.rows(
         "SELECT id, retired AND NOT drawn AND id NOT IN (SELECT sample_id FROM label_events WHERE sample_id NOT NULL)"
         # Undoing or redoing an import brings these back.

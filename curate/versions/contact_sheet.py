@@ -10,10 +10,10 @@ from curate_schemas.errors import CurateError
 from curate_schemas.filmstrip import read_frames
 from curate_schemas.progress import counted, log
 from curate_schemas.version import ManifestRow
-from curate_schemas.words import CROP_HEIGHT, CROP_WIDTH, SAMPLE_FRAMES
+from curate_schemas.words import CROP_HEIGHT, CROP_WIDTH, SAMPLE_FRAMES, Split
 
 MAX_CLASSES = 50
-_TILES = {"train": 6, "val": 3, "test": 3}
+_TILES: dict[Split, int] = {"train": 6, "val": 3, "test": 3}
 _WIDTH, _HEIGHT = CROP_WIDTH * 2 // 3, CROP_HEIGHT * 2 // 3
 _CAPTION, _GAP = 22, 12
 

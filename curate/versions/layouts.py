@@ -91,9 +91,10 @@ def _leaking(honest: Layout, seed: int) -> Layout:
     for ids in by_class.values():
         count = min(max(1, round(LEAKY_VAL_SHARE * len(ids))), len(ids) - 1)
         val.update(sorted(ids, key=lambda each: lot(seed, each))[:count])
-    samples = honest.samples | {
+    samples: dict[Split, list[Sample]] = {
         "train": [sample for sample in seen if sample.sample_id not in val],
         "val": [sample for sample in seen if sample.sample_id in val],
+        "test": honest.samples["test"],
     }
     groups: dict[str, Split] = {group: "test" if place == "test" else "train" for group, place in honest.groups.items()}
     return Layout(samples, groups, [*honest.notes, LEAKY_WARNING])

@@ -16,18 +16,18 @@ _COLUMNS = "video,second,x1,y1,x2,y2,action,person"
 
 def read(path: Path) -> Iterator[Annotated]:
     names = _action_names(path.parent)
-    boxes: dict[str, dict[int, dict[float, Box]]] = defaultdict(lambda: defaultdict(dict))
-    actions: dict[tuple[str, int], dict[str, set[float]]] = defaultdict(lambda: defaultdict(set))
+    boxes: dict[str, dict[float, dict[float, Box]]] = defaultdict(lambda: defaultdict(dict))
+    actions: dict[tuple[str, float], dict[str, set[float]]] = defaultdict(lambda: defaultdict(set))
     for line, cells in read_rows(path):
         # Two cells name a keyframe with nobody in it.
         if len(cells) == 2:
             continue
         try:
-            video, *numbers, action, person = cells
-            second, x1, y1, x2, y2 = map(number, numbers)
-            boxes[video][int(person)][second] = (x1, y1, x2, y2)
+            video, *numbers, action, identity = cells
+            second, x1, y1, x2, y2, person = map(number, [*numbers, identity])
+            boxes[video][person][second] = (x1, y1, x2, y2)
             if action:
-                actions[video, int(person)][names.get(int(action), action)].add(second)
+                actions[video, person][names.get(number(action), action)].add(second)
         except ValueError as error:
             raise bad_row(path, line, _COLUMNS) from error
     for video, people in boxes.items():
@@ -35,11 +35,11 @@ def read(path: Path) -> Iterator[Annotated]:
         # AVA's own boxes are fractions. Datumaro writes pixels.
         if max(max(box) for seen in people.values() for box in seen.values()) > 1.5:
             found.size = "pixels"
-        for identity, seen in people.items():
+        for person, seen in people.items():
             for stay in _runs(seen):
                 spans = [
                     Span(name, run[0], run[-1])
-                    for name, seconds in actions[video, identity].items()
+                    for name, seconds in actions[video, person].items()
                     for run in _runs(seconds.intersection(stay))
                 ]
                 found.people.append(Person([Mark(second, seen[second]) for second in stay], spans=spans))
@@ -55,9 +55,9 @@ def _runs(seconds: Iterable[float]) -> list[list[float]]:
     return runs
 
 
-def _action_names(folder: Path) -> dict[int, str]:
+def _action_names(folder: Path) -> dict[float, str]:
     """From the lists beside the file. Without one, an action is called by its number."""
-    names = {}
+    names: dict[float, str] = {}
     for listing in sorted({*folder.glob("*.pbtxt"), *folder.glob("*action_list*")}):
         for entry in re.findall(r'\{((?:"(?:[^"\\]|\\.)*"|[^}"])*)\}', read_text(listing)):
             if name := re.search(r'\bname\s*:\s*"((?:[^"\\]|\\.)*)"', entry):

@@ -4,7 +4,7 @@ import zipfile
 from collections.abc import Iterator
 from itertools import groupby
 from pathlib import Path
-from xml.etree.ElementTree import Element, fromstring
+from xml.etree.ElementTree import Element, TreeBuilder, XMLParser, parse
 
 from curate.exchange.annotations import Annotated, Mark, Person, Span
 from curate.exchange.readers.text import number, refuse_large
@@ -12,13 +12,14 @@ from curate_schemas.errors import CurateError
 from curate_schemas.progress import counted
 from curate_schemas.settings import class_key
 
+MAX_DEPTH = 32
 _ACTION_ATTRIBUTES = ("action", "actions", "activity", "behaviour", "behavior", "class", "label")
 _NO_ACTION = ("", "none", "undefined", "unknown")
 _AS_VIDEO = "Export each task on its own as 'CVAT for video 1.1'."
 
 
 def read(path: Path) -> Iterator[Annotated]:
-    root = fromstring(_content(path))
+    root = _root(path)
     if root.tag != "annotations":
         raise ValueError("it has no <annotations>")
     if root.find("image") is not None:
@@ -38,13 +39,33 @@ def read(path: Path) -> Iterator[Annotated]:
     yield found
 
 
-def _content(path: Path) -> bytes:
-    if not zipfile.is_zipfile(path):
+class _PlainTree(TreeBuilder):
+    """Refuses what CVAT never writes, and what can make a small file take all memory: entities and deep nesting."""
+
+    depth = 0
+
+    def doctype(self, *_: object) -> None:
+        raise ValueError("it has a DOCTYPE, and entities are not read")
+
+    def start(self, tag: str, attributes: dict[str, str], /) -> Element:
+        self.depth += 1
+        if self.depth > MAX_DEPTH:
+            raise ValueError(f"its elements are nested more than {MAX_DEPTH} deep")
+        return super().start(tag, attributes)
+
+    def end(self, tag: str, /) -> Element:
+        self.depth -= 1
+        return super().end(tag)
+
+
+def _root(path: Path) -> Element:
+    parser = XMLParser(target=_PlainTree())
+    if path.suffix.lower() != ".zip":
         refuse_large(path, path.stat().st_size)
-        return path.read_bytes()
-    with zipfile.ZipFile(path) as archive:
+        return parse(path, parser).getroot()
+    with zipfile.ZipFile(path) as archive, archive.open("annotations.xml") as content:
         refuse_large(path, archive.getinfo("annotations.xml").file_size)
-        return archive.read("annotations.xml")
+        return parse(content, parser).getroot()
 
 
 def _mark(box: Element) -> Mark:

@@ -12,7 +12,9 @@ from curate.exchange.annotations import Annotated, Mark, Person, Span
 from curate.exchange.readers.text import number, read_text
 from curate.footage.sources import VIDEO_SUFFIXES
 
-_FRAME_RATE = re.compile(r"""framerate\s*=\s*["'](\d[\d.]*)["']""", re.IGNORECASE)
+# Label Studio counts frames at this rate, whatever the video's own, unless its config gives another.
+DEFAULT_RATE = 24
+_FRAME_RATE = re.compile(r"""framerate\s*=\s*["']([^"']*)""", re.IGNORECASE)
 # Label Studio puts this before the name of a file that was uploaded to it.
 _UPLOAD_PREFIX = re.compile(r"^[0-9a-f]{8}-")
 
@@ -25,8 +27,8 @@ def read(path: Path) -> Iterator[Annotated]:
         values = _values(task)
         found = Annotated(list(_names(task)), path, size=(100, 100), pivot=0)
         project = task.get("project")
-        stated = _FRAME_RATE.search(project.get("label_config", "") if isinstance(project, dict) else config)
-        found.rate = _timed_rate(values) or (number(stated[1]) if stated else "frames")
+        own_config = project.get("label_config", "") if isinstance(project, dict) else config
+        found.rate = _timed_rate(values) or _configured_rate(own_config) or "frames"
         for value in values:
             found.people.extend(_people(value))
             for stretch in value.get("ranges", []):
@@ -34,11 +36,7 @@ def read(path: Path) -> Iterator[Annotated]:
                 start, end = number(stretch["start"]) - 1, number(stretch["end"])
                 found.spans += [Span(label, start, end) for label in value.get("timelinelabels", [])]
             found.spans += [Span(label, 0, math.inf, certain=False) for label in value.get("choices", [])]
-        if found.rate == "frames" and any(span.certain for span in found.spans):
-            found.notes.append(
-                f"{path.name} states no frame rate, so its frames are taken as the video's own. If Label Studio's"
-                " frameRate was another (unset, it is 24), undo and import with --fps."
-            )
+        found.rate_in_doubt = any(span.certain for span in found.spans)
         if found.people or found.spans:
             yield found
 
@@ -46,8 +44,9 @@ def read(path: Path) -> Iterator[Annotated]:
 def _values(task: dict[str, Any]) -> list[dict[str, Any]]:
     """The regions of the annotation that counts: the ground truth, or else the last. A task's predictions do not."""
     annotations = task.get("annotations") or [task.get("annotation") or task]
-    standing = [each for each in annotations if not each.get("was_cancelled")]
-    chosen = max(reversed(standing), key=lambda each: bool(each.get("ground_truth")), default={"result": []})
+    if not (standing := [each for each in annotations if not each.get("was_cancelled")]):
+        return []
+    chosen = max(reversed(standing), key=lambda each: bool(each.get("ground_truth")))
     if "result" in chosen:
         return [region["value"] for region in chosen["result"] if "value" in region]
     # JSON-MIN has each control's regions under that control's name.
@@ -65,6 +64,13 @@ def _names(task: dict[str, Any]) -> Iterator[str]:
             if key == "video" or name.suffix.lower() in VIDEO_SUFFIXES:
                 yield str(name)
                 yield _UPLOAD_PREFIX.sub("", name.name)
+
+
+def _configured_rate(config: str) -> float | None:
+    """None without a config, or where it takes the rate from each task's data."""
+    if stated := _FRAME_RATE.search(config):
+        return number(stated[1]) if stated[1][:1].isdigit() else None
+    return DEFAULT_RATE if config else None
 
 
 def _timed_rate(values: list[dict[str, Any]]) -> float | None:

@@ -68,8 +68,8 @@ def _sequence(path: Path) -> Annotated:
     stated = info["Sequence"] if info.has_section("Sequence") else info["DEFAULT"]
     found = Annotated([], path, size="pixels", fps=number(stated["frameRate"]) if "frameRate" in stated else None)
     if (frames := folder / stated.get("imDir", "img1")).is_dir():
-        found.names = [str(frames)]
-    elif "name" in stated:
+        found.frames = frames
+    if "name" in stated:
         found.names = [stated["name"], folder.name]
     if "imWidth" in stated and "imHeight" in stated:
         found.size = number(stated["imWidth"]), number(stated["imHeight"])

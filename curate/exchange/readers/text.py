@@ -2,12 +2,17 @@
 
 import csv
 import math
+import re
 from collections.abc import Iterator
 from pathlib import Path
 
+from curate.ingest.sheets import SEPARATORS
 from curate_schemas.errors import CurateError
 
 MAX_FILE_MB = 200
+_DECIMAL_COMMA = re.compile(r"^(-?\d+),(\d+)$")
+# Every row has two numbers side by side, and no title or header has.
+_TWO_NUMBERS = re.compile(r"(^| )-?[\d.]+ -?[\d.]+( |$)")
 
 
 def refuse_large(path: Path, size: int) -> None:
@@ -25,13 +30,17 @@ def read_text(path: Path) -> str:
 
 def read_rows(path: Path) -> Iterator[tuple[int, list[str]]]:
     """The line and the cells of each row of a CSV file, without empty cells at its end. A header is left out."""
-    reader = csv.reader(read_text(path).splitlines(), skipinitialspace=True)
+    text = read_text(path)
+    separator = max(SEPARATORS, key=text.count)
+    reader = csv.reader(text.splitlines(), delimiter=separator, skipinitialspace=True)
+    heading = True
     for row in reader:
-        cells = [cell.strip() for cell in row]
+        # A spreadsheet that separates with semicolons also writes decimal commas.
+        cells = [_DECIMAL_COMMA.sub(r"\1.\2", cell.strip()) if separator == ";" else cell.strip() for cell in row]
         while cells and not cells[-1]:
             cells.pop()
-        header = reader.line_num == 1 and all(cell[:1].isalpha() for cell in cells)
-        if cells and not header and not cells[0].startswith("#"):
+        heading = heading and not _TWO_NUMBERS.search(" ".join(cells))
+        if cells and not heading and not cells[0].startswith("#"):
             yield reader.line_num, cells
 
 
