@@ -40,7 +40,7 @@ def add_clip(folder, name, label=None, *, samples=3, group=None, kind="recorded"
     """
     video_id = hashlib.sha256(name.encode()).hexdigest()
     instants = np.zeros(5 * samples + 5, INSTANT)
-    instants["time_s"] = np.arange(len(instants)) / 12
+    instants["time_s"] = (np.arange(len(instants)) / 12).round(6)
     instants["frame"] = 2 * np.arange(len(instants))
     instants["box"] = (0.3, 0.1, 0.6, 0.9)
     instants["confidence"] = 1

@@ -14,7 +14,7 @@ UNCHECKED = "state NOT IN ('reviewed', 'rejected')"
 
 
 class Queue(NamedTuple):
-    """`where` and `order` are SQL over the columns of `QueueIndex`. Ties keep the order of ingest."""
+    """`where` and `order` are SQL over the columns of `QueueIndex`. Ties go track by track, in the order of ingest."""
 
     title: str
     where: str
@@ -23,14 +23,14 @@ class Queue(NamedTuple):
 
 # The browser opens on the first of these that has work left. A page of one class makes a wrong label stand out.
 QUEUES = {
-    "imported": Queue("Imported, unchecked", "state = 'imported'", "class_id"),
+    "imported": Queue("Imported", "state = 'imported'", "class_id"),
     "proposed": Queue("Proposed", "state = 'proposed'", "class_id, confidence DESC"),
     "unlabelled": Queue("Unlabelled", "state = 'unlabelled' AND flag = ''"),
     "conflicts": Queue("Conflicts", "flag = 'conflict'"),
     "unsure": Queue("Not sure", "flag = 'unsure'"),
     "poor": Queue("Poor crops", f"quality < {POOR_QUALITY} AND state != 'rejected'", f"{UNCHECKED} DESC, quality"),
     "rejected": Queue("Rejected", "state = 'rejected'"),
-    "all": Queue("All samples", "1"),
+    "all": Queue("All", "1"),
 }
 
 
@@ -53,9 +53,10 @@ def _of_videos(video_ids: Collection[str] | None) -> tuple[str, list[str]]:
 
 
 def read_sample_ids(db: Database, video_ids: Collection[str] | None, *, retired: bool = False) -> list[str]:
-    """In the order of ingest: every video's, or only these videos'. Retired samples only on request."""
+    """Track by track: every video's, or only these videos'. Retired samples only on request."""
     within, parameters = _of_videos(video_ids)
-    sql = f"SELECT id FROM samples WHERE (? OR NOT retired) AND {within} ORDER BY rowid"
+    order = "(SELECT rowid FROM tracks WHERE id = track_id), start_s"
+    sql = f"SELECT id FROM samples WHERE (? OR NOT retired) AND {within} ORDER BY {order}"
     return [sample_id for (sample_id,) in db.rows(sql, retired, *parameters)]
 
 
@@ -66,7 +67,7 @@ class QueueIndex:
     in all of the selections that they name. Only a selection can bring up a retired sample.
     """
 
-    _COLUMNS = "id, retired, class_id, state, flag, quality, proposed_id, confidence"
+    _COLUMNS = "id, retired, class_id, state, flag, quality, proposed_id, confidence, start_s"
 
     def __init__(self, db: Database, video_ids: Collection[str] | None) -> None:
         self._db, self._video_ids = db, video_ids
@@ -75,7 +76,7 @@ class QueueIndex:
         self._memory = sqlite3.connect(":memory:", BUSY_TIMEOUT_S, isolation_level=None, check_same_thread=False)
         self._memory.execute("ATTACH ? AS catalog", [str(db.path)])
         self._memory.executescript(f"""
-            CREATE TABLE copied (place INTEGER PRIMARY KEY, {self._COLUMNS});
+            CREATE TABLE copied (place INTEGER PRIMARY KEY, track, {self._COLUMNS});
             CREATE TABLE selected (name TEXT, place INTEGER, rank INTEGER, PRIMARY KEY (name, place)) WITHOUT ROWID;
         """)
 
@@ -84,7 +85,8 @@ class QueueIndex:
         if revision != self._revision:
             within, parameters = _of_videos(self._video_ids)
             self._memory.execute(
-                f"REPLACE INTO copied SELECT rowid, {self._COLUMNS} FROM catalog.samples"
+                "REPLACE INTO copied SELECT rowid, (SELECT rowid FROM catalog.tracks WHERE id = track_id),"
+                f" {self._COLUMNS} FROM catalog.samples"
                 f" WHERE {f'revision > {self._revision}' if self._revision >= 0 else 1} AND {within}",
                 parameters,
             )
@@ -114,7 +116,7 @@ class QueueIndex:
 
     def first(self, queue: Queue, selections: Sequence[str], limit: int) -> list[str]:
         """The ids at the head of a queue. The first selection's order settles the queue's ties."""
-        order = ", ".join(filter(None, [queue.order, "s0.rank" if selections else "", "copied.place"]))
+        order = ", ".join(filter(None, [queue.order, "s0.rank" if selections else "", "track, start_s"]))
         return [row[0] for row in self._rows("id", selections, queue.where, f"ORDER BY {order} LIMIT {limit:d}")]
 
     def counts(self, selections: Sequence[str]) -> dict[str, QueueCount]:

@@ -20,7 +20,6 @@ from curate.review.tether import Tethered
 from curate_schemas.errors import CurateError
 from curate_schemas.progress import log
 
-PATIENCE_S = 15
 # A process that lasts this long has started well, and its death is no sign of a broken cache.
 SETTLED_S = 120
 
@@ -52,7 +51,7 @@ class Backstage:
             raise CurateError(f"Another mongod is using {self._home / 'mongodb'}.", remedy="Stop it and try again.")
 
     def _recover(self, name: str, code: int) -> None:
-        self._stop_children(0 if name == "mongod" else PATIENCE_S)
+        self._stop_children(gently=name != "mongod")
         # A kill from outside says nothing about the cache or the installation.
         failed = code > 0 or -code not in (0, 9, 15)
         self._failures = self._failures + failed if time.monotonic() - self._started < SETTLED_S else 0
@@ -103,11 +102,11 @@ class Backstage:
             "FIFTYONE_APP_DEFAULT_QUERY_PERFORMANCE": "false",
         }
 
-    def _stop_children(self, patience_s: float) -> None:
+    def _stop_children(self, *, gently: bool) -> None:
         # FiftyOne's process goes first: its last act is to read mongod for edits.
         while self._children:
-            self._children.popitem()[1].stop(patience_s)
+            self._children.popitem()[1].stop(gently=gently)
 
     def close(self) -> None:
-        self._stop_children(PATIENCE_S)
+        self._stop_children(gently=True)
         self._listener.close()

@@ -8,8 +8,18 @@ from contextlib import suppress
 from pathlib import Path
 
 # The shell leaves a watcher on its input and becomes the command. That input ends when this process does, however
-# it dies, and the watcher then stops its process group, which holds only the command.
-_WATCHED = 'exec 9<&0; { read -r _ <&9; kill 0; } & exec "$@" </dev/null 9<&-'
+# it dies. The watcher then asks its process group, which holds only the command, to stop, and soon kills it.
+_WATCHED = """
+exec 9<&0
+{
+    trap '' TERM
+    read -r _ <&9
+    kill 0
+    for _ in 1 2 3 4 5 6 7 8; do kill -0 $$ || break; sleep 1; done
+    kill -9 0
+} 2>/dev/null &
+exec "$@" </dev/null 9<&-
+"""
 
 
 class Tethered:
@@ -34,11 +44,10 @@ class Tethered:
         """None while it runs. Negative if a signal ended it."""
         return self._process.poll()
 
-    def stop(self, patience_s: float) -> None:
-        """Ask it to stop, and kill it if it takes longer."""
-        try:
-            self._process.communicate(timeout=patience_s)
-        except subprocess.TimeoutExpired:
-            with suppress(ProcessLookupError):
-                os.killpg(self._process.pid, signal.SIGKILL)
-            self._process.wait()
+    def stop(self, *, gently: bool = True) -> None:
+        """Returns once it has ended. `gently` first gives it the few seconds that the watcher allows."""
+        if gently:
+            self._process.communicate()
+        with suppress(ProcessLookupError):
+            os.killpg(self._process.pid, signal.SIGKILL)
+        self._process.wait()

@@ -1,6 +1,7 @@
 """Small projects to review."""
 
 from datetime import UTC, datetime
+from itertools import cycle
 
 import numpy as np
 
@@ -35,14 +36,15 @@ def labelled_project(root, clips=8, unlabelled=12):
 
 
 def add_guessing_run(folder, name="first"):
-    """A version, and the files of a run that guesses at random. Returns its rows of predictions.csv."""
+    """A version, and the files of a run that guesses each class in turn. Returns its rows of predictions.csv."""
     make_version(folder, {"augment": 1})
     version = read_version(folder.root)
     classes, random = version.record.classes, np.random.default_rng(0)
     rows = [
-        (row["sample_id"], split, row["label"], str(random.choice(classes)), round(random.uniform(0.3, 1), 3))
+        (row["sample_id"], split, label, guess, round(random.uniform(0.3, 1), 3))
         for split in SPLITS
-        for row in version.rows(split)
+        for label in classes
+        for row, guess in zip([row for row in version.rows(split) if row["label"] == label], cycle(classes))
     ]
     scores = Scores.model_construct(samples=0, accuracy=0, balanced_accuracy=0, per_class={}, confusion=[])
     record = RunRecord(

@@ -56,7 +56,7 @@ def test_stepping_a_frame_shows_that_moment_of_the_footage(scene, looking):
 
 def test_a_stretch_dragged_on_the_timeline_takes_the_next_key(scene, looking):
     page, ids, _ = looking
-    drag(page, page.locator(".lane").bounding_box(), (0.55, 0.5), (0.999, 0.5))
+    drag(page, page.locator(".lane").bounding_box(), (0.5, 0.5), (0.999, 0.5))
     page.keyboard.press("3")
     wait_until_saved(page)
     straddling = [("", "conflict")] * 2

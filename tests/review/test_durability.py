@@ -103,9 +103,11 @@ def test_tags_views_and_labels_made_in_fiftyone_outlast_its_cache(tmp_path, mish
     with Review(tmp_path) as review, client_of(review) as client:
         tagging = {"dataset": "curate", "sample_ids": tagged, "changes": {"dark": True}}
         client.post("/tag", json=tagging).raise_for_status()
-        saving = 'mutation($v: BSONArray) { createSavedView(subscription: "", session: null, viewName: "one", datasetName: "curate", viewStages: $v, form: {}) { name } }'
+        saving = """mutation($v: BSONArray) { createSavedView(
+            subscription: "", session: null, viewName: "one", datasetName: "curate", viewStages: $v, form: {}
+        ) { name } }"""
         assert "errors" not in client.post("/graphql", json={"query": saving, "variables": {"v": [stage]}}).json()
-        renames = [{"current": "run", "new": "sit"}, {"current": "fight", "new": "no such class"}]
+        renames = [{"current": ["run"], "new": "sit"}, {"current": ["fight"], "new": "no such class"}]
         operate(client, "@voxel51/operators/edit_field_values", path="label.label", map=renames).raise_for_status()
         assert filtered_ids(client, {"label.label": ["fight"]}) == fights
         review.stop(signal.SIGKILL)

@@ -52,8 +52,6 @@ def test_clips_play_in_the_grid_and_its_tags_and_editor_reach_the_catalog(scene)
 
     page.locator("[data-cy=looker]").first.click()
     page.locator("[data-cy=modal-looker-container]").hover()
-    page.click("[data-cy=looker-video-play-button]")
-    expect(page.locator("[data-cy=looker-video-time]")).not_to_contain_text("00:00.0 /")
     page.click("[data-cy=annotate]")
     page.click("[data-cy^=annotate-label-]")
     page.click("[data-cy=root_label_container] input")

@@ -12,7 +12,8 @@ import { counted, number } from "./words.js";
 // Three splits need a group each.
 const FEWEST_GROUPS = 3;
 // Counting groups reads the whole catalog, so it is given a rest many times as long as it took.
-const REST = 20;
+const REST = 10;
+const LONGEST_REST_MS = 5000;
 
 let status = null;
 let countedAt = "";
@@ -27,7 +28,7 @@ async function recount() {
     status = await call("balance");
     countedAt = stamp;
     changed();
-    await pause(REST * (performance.now() - started));
+    await pause(Math.min(LONGEST_REST_MS, REST * (performance.now() - started)));
   } catch {
     // The pulse reports a lost server.
     await pause(1000);

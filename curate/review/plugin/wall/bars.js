@@ -65,7 +65,6 @@ export function queueBar() {
       state.queues.filter((queue) => !isClassQueue(queue)).map(queueTab),
       classMenu(),
     ),
-    saveStatus(),
     button(".quiet.who", { onclick: askName, title: "Your name in the log, and who else is here" }, state.who, others),
   ];
 }
@@ -111,6 +110,7 @@ export function pageBar() {
     h(
       ".where",
       null,
+      saveStatus(),
       progress(),
       opening.videos && chip(`only ${counted(opening.videos, "video")}`),
       state.pick && chip(pickName(state.pick.asked), () => narrow({ pick: null })),

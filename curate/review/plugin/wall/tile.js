@@ -2,7 +2,7 @@
 
 import { h } from "./dom.js";
 import { classWithId, state } from "./state.js";
-import { clock, percent, STATES } from "./words.js";
+import { clock, FLAWS, percent, STATES } from "./words.js";
 
 export const colourOf = (classId) => ({ "--class": classWithId(classId)?.colour ?? "transparent" });
 
@@ -40,8 +40,9 @@ export function marks(tile) {
 
 export function describe(tile) {
   const label = [classWithId(tile.class)?.name, STATES[tile.state].word].filter(Boolean).join(", ");
-  const verdict = tile.verdict
-    ? `\nLabelled ${tile.verdict.label} in the version, predicted ${tile.verdict.predicted}`
-    : "";
-  return `${label}\n${tile.video}, track ${tile.track}, ${clock(tile.start_s)}${verdict}`;
+  const verdict = tile.verdict && `Labelled ${tile.verdict.label} in the version, predicted ${tile.verdict.predicted}`;
+  const flaws = tile.flaws.split(" ").map((flaw) => FLAWS[flaw]);
+  return [label, `${tile.video}, track ${tile.track}, ${clock(tile.start_s)}`, verdict, ...flaws]
+    .filter(Boolean)
+    .join("\n");
 }

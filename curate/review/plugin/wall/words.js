@@ -5,6 +5,13 @@ export const counted = (value, noun) => `${number(value)} ${noun}${value === 1 ?
 export const percent = (share) => `${Math.round(100 * share)}%`;
 export const clock = (seconds) => `${Math.floor(seconds / 60)}:${(seconds % 60).toFixed(1).padStart(4, "0")}`;
 
+export const FLAWS = {
+  "cut-off": "Part of the person is out of the picture.",
+  small: "The person is only a few pixels high.",
+  blurred: "The crop is blurred.",
+  identity: "The track may pass from one person to another.",
+};
+
 // Each state has a sign and a word, so that colour is never the only cue.
 export const STATES = {
   reviewed: { sign: "✓", word: "reviewed" },
