@@ -1,4 +1,4 @@
-"""Telling from fingerprints that two videos are copies, or show the same people in the same place."""
+"""Telling from fingerprints that two videos may be copies, or show the same people in the same place."""
 
 from typing import NamedTuple
 
@@ -13,10 +13,12 @@ Vectors = NDArray[np.float32]
 TICKS_PER_S = 12
 CHANGE_TICKS = 4
 SIMILAR_CHANGE = 0.7
-SAME_MOTION = 0.88
+SAME_MOTION = 0.86
 SAME_PICTURE = 0.9
-SAME_PLACE = 0.9
+SAME_PLACE = 0.5
 SAME_LOOK = 0.8
+# Among the many actors who pass through a studio, some dress alike.
+SAME_LOOK_IN_STUDIO = 0.95
 # Copies share at least this many seconds, or nearly all of the shorter one.
 SHARED_S = 5
 MOST_SCENES = 24
@@ -49,22 +51,34 @@ def key_stride(ticks: int) -> int:
     return min(TICKS_PER_S, max(2, ticks // 24))
 
 
-def is_copy(one: NDArray[np.uint8], other: NDArray[np.uint8], tick: int, other_tick: int) -> bool:
-    """Whether two videos go on alike around a pair of ticks that looked alike."""
+class Shared(NamedTuple):
+    """A stretch of two videos, in seconds from the first tick of each."""
+
+    start_s: float
+    other_start_s: float
+    length_s: float
+
+
+def shared_stretch(one: NDArray[np.uint8], other: NDArray[np.uint8], tick: int, other_tick: int) -> Shared | None:
+    """Where two videos go on alike around a pair of ticks that looked alike, if they do."""
     reach = SHARED_S * TICKS_PER_S
     before = min(tick, other_tick, reach)
     after = min(len(one) - tick, len(other) - other_tick, reach)
     if before + after < min(2 * TICKS_PER_S, 0.7 * min(len(one), len(other))):
-        return False
+        return None
     first, second = (
         prints[at - before : at + after].astype(np.float32) for prints, at in ((one, tick), (other, other_tick))
     )
     if np.median((_unit(first) * _unit(second)).sum(axis=1)) < SAME_PICTURE:
-        return False
+        return None
     # A trim shifts the instants by up to half a tick, which a neighbour's print makes up for.
     shifted = [second[1:-1], (second[1:-1] + second[:-2]) / 2, (second[1:-1] + second[2:]) / 2]
     motions = [_unit((each - each.mean(axis=0)).ravel()) for each in (first[1:-1], *shifted)]
-    return bool(max(motions[0] @ each for each in motions[1:]) >= SAME_MOTION)
+    if max(motions[0] @ each for each in motions[1:]) < SAME_MOTION:
+        return None
+    # Something moves at the ticks themselves, so the stretch begins shortly before them.
+    before = min(before, 2 * TICKS_PER_S - min(after, TICKS_PER_S))
+    return Shared(*(ticks / TICKS_PER_S for ticks in (tick - before, other_tick - before, before + after - 1)))
 
 
 class Scene(NamedTuple):
@@ -83,5 +97,5 @@ def scene_of(fingerprint: Fingerprint) -> Scene:
     return Scene(_unit(np.concatenate(edges, axis=1)), fingerprint.looks.astype(np.float32))
 
 
-def same_people(one: Scene, other: Scene) -> bool:
-    return bool((one.looks @ other.looks.T).max(initial=0) >= SAME_LOOK)
+def same_people(one: Scene, other: Scene, *, studio: bool) -> bool:
+    return bool((one.looks @ other.looks.T).max(initial=0) >= (SAME_LOOK_IN_STUDIO if studio else SAME_LOOK))

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
-from pathlib import PurePath
+from pathlib import Path, PurePath
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,10 +13,13 @@ from curate.catalog.folder import ProjectFolder
 from curate.catalog.groups import Merge, add_merges, read_merges, regroup
 from curate.catalog.videos import Video, read_fingerprints, read_videos, update_video
 from curate.footage import likeness
+from curate.footage.comparison import read_stretch, same_frames
 from curate.footage.fingerprint import Fingerprint
+from curate.footage.reader import open_reader
 from curate.ingest.intake import Arrival
 from curate.ingest.report import MergedGroup
 from curate.ingest.titles import shared_titles
+from curate_schemas.errors import CurateError
 from curate_schemas.progress import progress
 
 # Ticks compared at once, which bounds the memory of a search.
@@ -81,17 +84,30 @@ def _by_picture(folder: ProjectFolder, videos: Sequence[Video], new: Sequence[Vi
     def prints_of(index: int) -> NDArray[np.uint8]:
         return likeness.ticked(fingerprint(videos[index]))
 
-    keys, key_ticks, scenes = [], [], []
+    def is_copy(one: int, other: int, shared: likeness.Shared) -> bool:
+        stretches = []
+        for index, start_s in ((one, shared.start_s), (other, shared.other_start_s)):
+            try:
+                with open_reader(Path(videos[index].path), videos[index].fps, threads=1) as reader:
+                    stretches.append(read_stretch(reader, first_ticks_s[index] + start_s, shared.length_s))
+            except CurateError:
+                # With the footage gone there is no telling, and one group too few cannot leak.
+                return True
+        return same_frames(*stretches)
+
+    keys, key_ticks, scenes, first_ticks_s = [], [], [], []
     for video in videos:
         prints = likeness.ticked(whole := fingerprint(video))
         stride = likeness.key_stride(len(prints))
         keys.append(likeness.changes(prints, stride))
         key_ticks.append(stride * np.arange(len(keys[-1])))
         scenes.append(likeness.scene_of(whole))
+        first_ticks_s.append(float(whole.times_s[:1].sum()))
     key_owners = np.repeat(np.arange(len(videos)), [len(each) for each in keys])
     place_owners = np.repeat(np.arange(len(videos)), [len(scene.places) for scene in scenes])
     all_keys, all_ticks = np.concatenate(keys), np.concatenate(key_ticks)
     all_places = np.concatenate([scene.places for scene in scenes])
+    compared: set[tuple[int, int]] = set()
     indices = {video.id: index for index, video in enumerate(videos)}
 
     with progress("Looking for copies", sum(video.duration_s for video in new)) as advance:
@@ -100,11 +116,15 @@ def _by_picture(folder: ProjectFolder, videos: Sequence[Video], new: Sequence[Vi
             prints = prints_of(index)
             scores, ticks = _best_matches(likeness.changes(prints), all_keys)
             for other, found in _likeliest(scores, key_owners, index, likeness.SIMILAR_CHANGE):
-                if any(likeness.is_copy(prints, prints_of(other), ticks[key], all_ticks[key]) for key in found):
-                    yield Merge(video.id, videos[other].id, "copy")
+                places = (likeness.shared_stretch(prints, prints_of(other), ticks[k], all_ticks[k]) for k in found)
+                if (other, index) not in compared and (shared := next(filter(None, places), None)):
+                    compared.add((index, other))
+                    if is_copy(index, other, shared):
+                        yield Merge(video.id, videos[other].id, "copy")
             scores, _ = _best_matches(scenes[index].places, all_places)
-            for other, _ in _likeliest(scores, place_owners, index, likeness.SAME_PLACE):
-                if likeness.same_people(scenes[index], scenes[other]):
+            same_place = _likeliest(scores, place_owners, index, likeness.SAME_PLACE)
+            for other, _ in same_place:
+                if likeness.same_people(scenes[index], scenes[other], studio=len(same_place) == CANDIDATES):
                     yield Merge(video.id, videos[other].id, "scene")
             advance(video.duration_s)
 
