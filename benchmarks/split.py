@@ -3,7 +3,7 @@
 Run it from the repository's root: python -m benchmarks.split [ratios] [speed]
 """
 
-import os
+import hashlib
 import subprocess
 import sys
 import tempfile
@@ -15,14 +15,15 @@ import numpy as np
 from sklearn.model_selection import StratifiedGroupKFold
 
 from curate.catalog.groups import regroup
+from curate.catalog.samples import filmstrip_path
 from curate.versions.assigning import Deal, assign_groups
 from tests.catalogs import add_clip, drawn_filmstrip, new_folder
 from tests.versions.filling import optimum, skewed_deal
 
 SEEDS = 10
 SIZES = ((15, 3), (30, 4), (60, 6), (200, 8), (1000, 10))
-# The shares, and how many of scikit-learn's equal folds each split takes.
-RATIOS = {"70/15/15": (14, 3, 3), "60/20/20": (3, 1, 1), "5 folds": (1, 1, 1, 1, 1)}
+# How many of scikit-learn's equal folds each part takes. The first way is exact, and so gives the shares.
+RATIOS = {"70/15/15": [(14, 3, 3), (5, 1, 1)], "60/20/20": [(3, 1, 1)], "5 folds": [(1, 1, 1, 1, 1)]}
 
 
 def stratified(deal: Deal, folds_by_part: tuple[int, ...], seed: int) -> np.ndarray:
@@ -45,19 +46,21 @@ def ratios() -> None:
     print("Worst class's deviation in points, mean over seeds. A case passes at half of scikit-learn's, or within")
     print("0.1 point of the proven optimum among assignments that have every class in every part.")
     print("ratios    groups  classes  curate  scikit-learn  halved  optimal  neither")
-    for name, folds in RATIOS.items():
+    for name, ways in RATIOS.items():
+        shares = np.array(ways[0]) / sum(ways[0])
         for groups, classes in SIZES:
             ours, theirs, verdicts = [], [], []
             for seed in range(SEEDS if groups < 1000 else 2):
-                deal = skewed_deal(seed, groups, classes, np.array(folds) / sum(folds))
-                if (deal.classes > 0).sum(axis=0).min() < len(folds) or groups < sum(folds):
+                deal = skewed_deal(seed, groups, classes, shares)
+                if (deal.classes > 0).sum(axis=0).min() < len(shares):
                     continue
                 ours.append(deal.worst_deviation(assign_groups(deal, np.random.default_rng(seed))))
-                theirs.append(deal.worst_deviation(stratified(deal, folds, seed)))
+                tries = (stratified(deal, folds, seed) for folds in ways if sum(folds) <= groups)
+                theirs.append(min(map(deal.worst_deviation, tries)))
                 if ours[-1] <= theirs[-1] / 2:
                     verdicts.append("halved")
                 else:
-                    best, proven = optimum(deal, time_limit_s=3)
+                    best, proven = optimum(deal, time_limit_s=60)
                     verdicts.append("optimal" if proven and ours[-1] <= best + 1e-3 else "neither")
             if ours:
                 counts = "".join(f"{verdicts.count(each):>8}" for each in ("halved", "optimal", "neither"))
@@ -66,34 +69,36 @@ def ratios() -> None:
                 )
 
 
-def speed(samples: int = 70_000) -> None:
+def fill_project(root: Path, samples: int) -> int:
+    """Skewed classes in videos of 1 to 19 samples, which all link to one filmstrip. Returns the number of videos."""
     rng, jpeg = np.random.default_rng(0), drawn_filmstrip(0)
+    folder, made, videos = new_folder(root), 0, 0
+    with folder.db.transaction():
+        while made < samples:
+            label = rng.choice(["fight", "shoot", "run", "sit"], p=[0.4, 0.3, 0.2, 0.1])
+            count = min(int(rng.integers(1, 20)), samples - made)
+            kind = rng.choice(["recorded", "film", "game"])
+            add_clip(folder, f"{videos}.mp4", label, samples=count, kind=kind, regrouped=False)
+            made, videos = made + count, videos + 1
+        regroup(folder)
+        folder.db.write("UPDATE samples SET sha256 = ?", hashlib.sha256(jpeg).hexdigest())
+    (root / "one.jpg").write_bytes(jpeg)
+    for (sample_id,) in folder.db.rows("SELECT id FROM samples"):
+        path = root / filmstrip_path(sample_id)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.symlink_to(root / "one.jpg")
+    return videos
+
+
+def speed(samples: int = 70_000) -> None:
     with tempfile.TemporaryDirectory() as scratch:
-        folder, made, videos = new_folder(Path(scratch)), 0, 0
-        with folder.db.transaction():
-            while made < samples:
-                label = rng.choice(["fight", "shoot", "run", "sit"], p=[0.4, 0.3, 0.2, 0.1])
-                count = min(int(rng.integers(1, 20)), samples - made)
-                kind = rng.choice(["recorded", "film", "game"])
-                add_clip(folder, f"{videos}.mp4", label, samples=count, kind=kind, regrouped=False)
-                made, videos = made + count, videos + 1
-            regroup(folder)
-        # The contact sheet reads a few filmstrips, and nothing else does.
-        (folder.root / "one.jpg").write_bytes(jpeg)
-        for (sample_id,) in folder.db.rows("SELECT id FROM samples"):
-            path = folder.root / "samples" / sample_id[:2] / f"{sample_id}.jpg"
-            path.parent.mkdir(parents=True, exist_ok=True)
-            path.symlink_to(folder.root / "one.jpg")
+        videos = fill_project(Path(scratch), samples)
         for options in ([], [], ["--reshuffle", "--balance", "none"]):
             command = [sys.executable, "-m", "curate", "--project", scratch, "split", "--augment", "0", *options]
             started = time.perf_counter()
-            *_, usage = os.wait4(subprocess.Popen(command, stdout=subprocess.DEVNULL).pid, 0)
-            print(
-                f"{samples:,} samples in {videos:,} groups, split {' '.join(options)}:"
-                f" {time.perf_counter() - started:.1f} s, {usage.ru_utime + usage.ru_stime:.1f} s of processor,"
-                f" load {os.getloadavg()[0]:.1f}"
-            )
-        assert (folder.root / "versions" / "v3").is_dir()
+            subprocess.run(command, stdout=subprocess.DEVNULL, check=True)
+            took_s = time.perf_counter() - started
+            print(f"{samples:,} samples in {videos:,} groups, split {' '.join(options)}: {took_s:.1f} s")
 
 
 if __name__ == "__main__":

@@ -96,8 +96,8 @@ def _import_lines(report: ImportReport) -> Iterator[str]:
     if report.batch is None:
         yield f"No label or box of {counted(report.videos, 'video')} changed."
         return
-    classes = ", ".join(f"{count:,} {name}" for name, count in report.labelled.items())
-    yield (
-        f"Labelled {counted(sum(report.labelled.values()), 'sample')} of {counted(report.videos, 'video')}"
-        f"{f' ({classes})' if classes else ''}. `curate undo` takes the import back."
-    )
+    if report.labelled:
+        classes = ", ".join(f"{count:,} {name}" for name, count in report.labelled.items())
+        total = counted(sum(report.labelled.values()), "sample")
+        yield f"Labelled {total} of {counted(report.videos, 'video')}: {classes}."
+    yield "`curate undo` takes the import back."

@@ -15,8 +15,6 @@ from curate_schemas.errors import CurateError
 from curate_schemas.files import whole_folder
 from curate_schemas.version import Version, read_version
 
-_ARCHIVES = {".zip": "zip", ".tar": "tar", ".tar.gz": "gztar", ".tgz": "gztar"}
-
 
 @dataclass(frozen=True)
 class ExportReport:
@@ -38,22 +36,17 @@ def export_version(folder: ProjectFolder, name: str, out: Path, options: ExportO
         raise CurateError(f"The {format_name} format has no gray form.", remedy="Use --gray with npy or frames.")
     archived = format_name == "project"
     version = _chosen(read_version(folder.root, name), options.get("fold"), archived)
-    out = out.expanduser().resolve()
-    if archived and not out.name.endswith(tuple(_ARCHIVES)):
-        out = out.with_name(f"{out.name}.zip")
+    writer, out = load_writer(format_name), out.expanduser().resolve()
+    out = writer.archive_path(out) if archived else out
     _refuse_taken(out, folder, archived)
 
-    writer = load_writer(format_name)
     notes = [LEAKY_WARNING] if version.record.leaky else []
-    if version.folds and not archived:
-        notes.append(f"This is fold 1 of {version.record.folds}. Choose another with --fold.")
     if archived:
-        suffix = next(suffix for suffix in _ARCHIVES if out.name.endswith(suffix))
-        inner = out.name.removesuffix(suffix) or version.record.name
         shipment = Shipment(folder, version, out, gray)
-        writer.write_archive(shipment, inner, _ARCHIVES[suffix])
-        loading = writer.loading(out, inner)
+        loading = writer.write_archive(shipment)
     else:
+        if version.folds:
+            notes.append(f"This is fold 1 of {version.record.folds}. Choose another with --fold.")
         with whole_folder(out) as partial:
             shipment = Shipment(folder, version, partial, gray)
             writer.write(shipment)

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import NDArray
 
 from curate.catalog.classes import read_classes
 from curate.catalog.folder import ProjectFolder
@@ -21,7 +22,7 @@ from curate.exchange.locating import Locator
 from curate.exchange.options import ImportOptions
 from curate.exchange.placing import Placer
 from curate.exchange.reading import read_annotations
-from curate.exchange.wording import Wording, listed, unknown_words
+from curate.exchange.wording import Wording, quoted, unknown_words
 from curate.ingest.report import IngestReport
 from curate_schemas.errors import CurateError
 from curate_schemas.progress import counted
@@ -55,7 +56,7 @@ def import_labels(folder: ProjectFolder, path: Path, options: ImportOptions) -> 
     if unknown := wording.unknown_in(each for some in located.values() for each in some):
         if not options.get("skip_unknown"):
             raise unknown_words(unknown)
-        report.footage.notes.append(f"Left out, as no class of the project: {listed(unknown)}.")
+        report.footage.notes.append(f"Left out, as no class of the project: {quoted(unknown)}.")
 
     with folder.exclusively("ingest"):
         videos = admit_videos(folder, located, wording, options, report.footage)
@@ -96,7 +97,7 @@ def _locate(
             report.fail(error)
     if absent:
         missing = CurateError(
-            f"Cannot find {counted(len(absent), 'video')}: {listed(sorted(absent))}.",
+            f"Cannot find {counted(len(absent), 'video')}: {quoted(sorted(absent))}.",
             remedy="Name the video, or the folder that holds the videos, with --videos.",
         )
         if not located:
@@ -105,7 +106,9 @@ def _locate(
     return located
 
 
-def _place(annotated: Annotated, change: Change, frames_s: np.ndarray, wording: Wording, report: IngestReport) -> None:
+def _place(
+    annotated: Annotated, change: Change, frames_s: NDArray[np.float64], wording: Wording, report: IngestReport
+) -> None:
     try:
         placer = Placer(annotated, change.video, frames_s, wording)
         change.people += placer.people()

@@ -7,8 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-import numpy as np
-
+from curate.catalog.tracks import read_tracks
 from curate.catalog.videos import Video, read_videos
 from curate.exchange.annotations import VIDEO_COLUMNS, VIDEO_TABLE
 from curate.exchange.shipment import Shipment, file_names
@@ -18,7 +17,7 @@ from curate.footage.sources import content_hash
 from curate_schemas.errors import CurateError
 from curate_schemas.progress import counted, progress
 from curate_schemas.tables import write_table
-from curate_schemas.track import INSTANT, Track
+from curate_schemas.track import Track
 from curate_schemas.words import Split
 
 
@@ -79,8 +78,8 @@ def _copy(video: Video, folder: Path, name: str) -> Path:
 
 def _actions(shipment: Shipment, video_id: str, windows: list[tuple[int, str, Split, float, float]]) -> list[Action]:
     # Retired tracks too: the version is frozen, and the catalog has moved on.
-    rows = shipment.project.db.rows("SELECT number, shot, instants FROM tracks WHERE video_id = ?", video_id)
-    tracks = {number: Track(video_id, shot, np.frombuffer(data, INSTANT)) for number, shot, data in rows}
+    db = shipment.project.db
+    tracks = read_tracks(db, video_id) | read_tracks(db, video_id, retired=True)
     actions: list[Action] = []
     for person, label, split, start_s, end_s in windows:
         last = actions[-1] if actions else None

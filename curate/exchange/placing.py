@@ -71,11 +71,12 @@ class Placer:
         return float(frames_s[first]), float(frames_s[last])
 
     def claims(self, spans: Iterable[Span]) -> list[Claim]:
-        return [
-            Claim(class_id, *((0, math.inf) if (span.start, span.end) == (0, math.inf) else self._stretch(*span[1:3])))
-            for span in spans
-            if (class_id := self._wording.class_id(span.label)) is not None and self._is_in_video(span.start)
-        ]
+        claims = []
+        for label, start, end, _ in spans:
+            if (class_id := self._wording.class_id(label)) is not None and self._is_in_video(start):
+                whole_video = (start, end) == (0, math.inf)
+                claims.append(Claim(class_id, *((start, end) if whole_video else self._stretch(start, end))))
+        return claims
 
     def people(self) -> list[Placed]:
         """Tracks with the same boxes are one person under several labels."""
@@ -83,10 +84,8 @@ class Placer:
         for person in self._annotated.people:
             if self._wording.is_person(person) and self._is_in_video(person.marks[0].at):
                 times_s, first = np.unique(self._seconds([mark.at for mark in person.marks]), return_index=True)
-                boxes, (start_s, end_s) = (
-                    self._boxes(person)[first],
-                    self._stretch(person.marks[0].at, person.marks[-1].at),
-                )
+                boxes = self._boxes(person)[first]
+                start_s, end_s = self._stretch(person.marks[0].at, person.marks[-1].at)
                 new = Placed(times_s, boxes, start_s, end_s, self._annotated.reach_s, [])
                 same = placed.setdefault(times_s.tobytes() + boxes.tobytes(), new)
                 same.claims += self.claims(self._wording.spans_of(person))

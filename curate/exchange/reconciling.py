@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from curate.catalog.derivation import TOLERANCE_S
 from curate.catalog.labels import LabelledSpan
@@ -72,7 +73,7 @@ def meet(people: Sequence[Placed], tracks: Sequence[Track], decided: Collection[
     return Meeting(newcomers, spans, [track for track in challenged if track.id not in staying])
 
 
-def _fits(person: Placed, track: Track) -> np.ndarray:
+def _fits(person: Placed, track: Track) -> NDArray[np.float64]:
     """The overlap wherever both have a box that was not interpolated from afar."""
     shared = track.times_s[(person.start_s <= track.times_s) & (track.times_s <= person.end_s)]
     reach_s = person.reach_s + END_TOLERANCE_S

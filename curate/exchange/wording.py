@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 from curate.catalog.classes import Classes
 from curate.exchange.annotations import Annotated, Person, Span
 from curate_schemas.errors import CurateError
+from curate_schemas.progress import listed
 from curate_schemas.settings import class_key
 
 # These say that a box holds a person, and nothing of what they do.
@@ -45,14 +46,13 @@ class Wording:
         return sorted(words)
 
 
-def listed(words: list[str]) -> str:
-    more = f" and {len(words) - WORDS_SHOWN:,} more" if len(words) > WORDS_SHOWN else ""
-    return ", ".join(f"'{word}'" for word in words[:WORDS_SHOWN]) + more
+def quoted(words: Iterable[str]) -> str:
+    return listed((f"'{word}'" for word in words), WORDS_SHOWN)
 
 
 def unknown_words(words: list[str]) -> CurateError:
     return CurateError(
-        f"The project has no class {listed(words)}, so nothing was imported.",
+        f"The project has no class {quoted(words)}, so nothing was imported.",
         remedy="Say what a word means with --map WORD=CLASS (WORD=person keeps only its boxes), add the class with"
         " `curate classes add`, or leave such words out with --skip-unknown.",
     )

@@ -11,7 +11,7 @@ from curate.versions.keeping import Ties, most_exposed
 from curate.versions.options import MAX_FOLDS, Request
 from curate.versions.pool import Pool
 from curate_schemas.errors import CurateError
-from curate_schemas.progress import counted, progress
+from curate_schemas.progress import counted, listed, progress
 from curate_schemas.words import SPLITS, Kind, Split
 
 LEAKY_VAL_SHARE = 0.15
@@ -35,12 +35,6 @@ def lay_out(pool: Pool, ties: Mapping[str, Ties], request: Request) -> list[Layo
         return [_against_kind(pool, request.test_kind, request)]
     layout = _by_group(pool, ties, request)
     return [_leaking(layout, request.split.seed) if request.leaky else layout]
-
-
-def some(names: Iterable[str]) -> str:
-    """'a, b, c and 4 more'."""
-    listed = list(names)
-    return ", ".join(listed[:3]) + (f" and {len(listed) - 3:,} more" if len(listed) > 3 else "")
 
 
 def _layout(samples: Iterable[Sample], groups: dict[str, Split], notes: Sequence[str] = ()) -> Layout:
@@ -77,7 +71,7 @@ def _by_group(pool: Pool, ties: Mapping[str, Ties], request: Request) -> Layout:
             group for group, place in kept.items() if SPLITS.index(groups[group]) > SPLITS.index(place)
         ],
     }
-    notes += [f"{remark}: {some(found)}." for remark, found in remarks.items() if found]
+    notes += [f"{remark}: {listed(found)}." for remark, found in remarks.items() if found]
     return _layout(pool.samples, groups, notes)
 
 
@@ -128,11 +122,11 @@ def _against_kind(pool: Pool, kind: Kind, request: Request) -> Layout:
 def _folds(pool: Pool, request: Request) -> list[Layout]:
     tally = Tally(pool.samples)
     count = request.folds if isinstance(request.folds, int) else len(tally.groups)
-    if not count <= min(len(tally.groups), MAX_FOLDS):
-        raise CurateError(
-            f"{counted(len(tally.groups), 'group')} cannot make {count:,} folds.",
-            remedy=f"Give --folds a number from 2 to {min(len(tally.groups), MAX_FOLDS)}.",
-        )
+    remedy = f"Give --folds a number from 2 to {min(len(tally.groups), MAX_FOLDS)}."
+    if count > MAX_FOLDS:
+        raise CurateError(f"There are {count:,} groups, and a version has at most {MAX_FOLDS} folds.", remedy)
+    if count > len(tally.groups):
+        raise CurateError(f"{counted(len(tally.groups), 'group')} cannot make {count:,} folds.", remedy)
     if count == len(tally.groups):
         folds = {group: fold for fold, group in enumerate(tally.groups)}
     else:
@@ -141,7 +135,7 @@ def _folds(pool: Pool, request: Request) -> list[Layout]:
     with progress("Dealing folds", count) as advance:
         for fold in range(count):
             test = [sample for sample in pool.samples if folds[sample.group] == fold]
-            what = f"fold {fold + 1} ({some(dict.fromkeys(sample.group for sample in test))})"
+            what = f"fold {fold + 1} ({listed(dict.fromkeys(sample.group for sample in test))})"
             layouts.append(_held_out(pool, test, what, request))
             advance(1)
     return layouts

@@ -85,8 +85,16 @@ def make_version(folder: ProjectFolder, options: SplitOptions) -> SplitReport:
                     kept = assignments_to_keep(plan.ties, layout.groups)
                     keep_assignments(folder.db, kept, afresh=request.reshuffle)
     return SplitReport(
-        *(record.name, target, record.content_hash or None, record.leaky, record.folds),
-        *(record.groups, record.assumed_groups, counts, left_out, notes),
+        version=record.name,
+        folder=target,
+        content_hash=record.content_hash or None,
+        leaky=record.leaky,
+        folds=record.folds,
+        groups=record.groups,
+        assumed_groups=record.assumed_groups,
+        counts=counts,
+        left_out=left_out,
+        notes=notes,
     )
 
 

@@ -5,10 +5,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from curate.versions.balancing import Selection, split_targets
-from curate.versions.layouts import Layout, some
+from curate.versions.layouts import Layout
 from curate.versions.options import Request
 from curate.versions.pool import Pool
-from curate_schemas.progress import counted
+from curate_schemas.progress import counted, listed
 from curate_schemas.words import SPLITS, Split
 
 MIN_TEST_GROUPS = 3
@@ -75,7 +75,7 @@ def shortfalls(counts: Counts, selection: Selection, request: Request, folds: in
         if halved:
             yield (
                 f"Class '{rarest}' has only {counted(train[rarest].available, 'train sample')}, so balancing trims over"
-                f" half of {some(halved)}. Add '{rarest}' footage, raise --augment, or use --balance none."
+                f" half of {listed(halved)}. Add '{rarest}' footage, raise --augment, or use --balance none."
             )
     by_group: dict[str, Counter[str]] = defaultdict(Counter)
     for sample in selection.chosen["train"]:
@@ -95,7 +95,7 @@ def _missed_ratios(counts: Counts, request: Request) -> Iterator[str]:
             missed.append(f"'{name}' is {'/'.join(f'{100 * share:.0f}' for share in shares)}")
     if missed:
         yield (
-            f"Groups stay whole and keep their pinned or earlier split, so the ratios are missed: {some(missed)}."
+            f"Groups stay whole and keep their pinned or earlier split, so the ratios are missed: {listed(missed)}."
             " More groups help, and --reshuffle forgets earlier splits."
         )
 

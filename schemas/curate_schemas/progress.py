@@ -4,7 +4,7 @@ import logging
 import sys
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 
 LOG_EVERY_S = 10.0
@@ -52,3 +52,9 @@ def progress(doing: str, total: float) -> Iterator[Callable[[float], None]]:
 def counted(number: int, noun: str) -> str:
     """'1 sample', '1,200 samples', '2 classes'."""
     return f"{number:,} {noun}{'' if number == 1 else 'es' if noun.endswith(('s', 'ch', 'x')) else 's'}"
+
+
+def listed(names: Iterable[str], shown: int = 3) -> str:
+    """'a, b, c and 4 more'."""
+    every = list(names)
+    return ", ".join(every[:shown]) + (f" and {len(every) - shown:,} more" if len(every) > shown else "")

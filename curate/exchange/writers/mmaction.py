@@ -3,8 +3,8 @@
 from curate.exchange.shipment import Shipment
 
 LOADING = """\
-from mmaction.datasets import VideoDataset
-steps = [dict(type="PyAVInit"), dict(type="SampleFrames", clip_len=10), dict(type="PyAVDecode")]
+from mmaction.datasets import PyAVDecode, PyAVInit, SampleFrames, VideoDataset
+steps = [PyAVInit(), SampleFrames(clip_len=10), PyAVDecode()]
 train = VideoDataset(f"{root}/train_list.txt", steps, data_prefix=dict(video=f"{root}/videos"))
 """
 

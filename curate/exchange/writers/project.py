@@ -1,5 +1,6 @@
 """One archive that unpacks to a project holding just this version, to train on another machine."""
 
+import re
 import shlex
 import sqlite3
 import tarfile
@@ -17,6 +18,7 @@ from curate_schemas.files import PARTIAL_SUFFIX
 from curate_schemas.progress import progress
 from curate_schemas.version import TABLE_NAMES
 
+_SUFFIX = re.compile(r"(?<=.)\.(zip|tar|tar\.gz|tgz)$")
 # Which rows of the catalog travel. A table's condition reads the tables above it, as they are in the new catalog.
 _TRAVELLING = {
     "revision": "1",
@@ -32,33 +34,35 @@ _TRAVELLING = {
 }
 
 
-def loading(archive: Path, inner: str) -> str:
-    unpack = "unzip -q" if archive.suffix == ".zip" else "tar xf"
-    return (
-        f"{unpack} {shlex.quote(f'./{archive.name}')} && cd {shlex.quote(f'./{inner}')}\n"
-        "curate train\n"
-        "# Then copy runs/NAME back into this project's runs/.\n"
-    )
+def archive_path(asked: Path) -> Path:
+    return asked if _SUFFIX.search(asked.name) else asked.with_name(f"{asked.name}.zip")
 
 
-def write_archive(shipment: Shipment, inner: str, kind: str) -> None:
-    """`inner` is the one folder in the archive, and `kind` is zip, tar or gztar."""
+def write_archive(shipment: Shipment) -> str:
+    """Returns the commands that unpack it and train. It holds one folder, which is named after it."""
     out = shipment.out
+    inner = _SUFFIX.sub("", out.name)
     out.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(PARTIAL_SUFFIX, f".{out.name}.", out.parent) as scratch:
         partial, files = Path(scratch, "archive"), _files(shipment, Path(scratch, CATALOG_FILE))
-        if kind == "zip":
+        if out.suffix == ".zip":
             # Filmstrips are nearly all of it, and are compressed already.
             with zipfile.ZipFile(partial, "w", strict_timestamps=False) as zipped:
                 for path, name in files:
                     zipped.write(path, f"{inner}/{name}")
         else:
-            with tarfile.open(partial, "w:gz" if kind == "gztar" else "w", dereference=True) as tarred:
+            with tarfile.open(partial, "w" if out.suffix == ".tar" else "w:gz", dereference=True) as tarred:
                 for path, name in files:
                     tarred.add(path, f"{inner}/{name}")
         # Claiming the name first means that a file which appeared meanwhile is not replaced.
         out.touch(exist_ok=False)
         partial.replace(out)
+    unpack = "unzip -q" if out.suffix == ".zip" else "tar xf"
+    return (
+        f"{unpack} {shlex.quote(f'./{out.name}')} && cd {shlex.quote(f'./{inner}')}\n"
+        "curate train\n"
+        "# Then copy runs/NAME back into this project's runs/.\n"
+    )
 
 
 def _files(shipment: Shipment, catalog: Path) -> Iterator[tuple[Path, str]]:
