@@ -1,8 +1,9 @@
 // Stopwatches inside the page. Each runs from the key's own time stamp until the frame that shows the result is drawn.
 (() => {
   const tiles = () => [...document.querySelectorAll(".grid .tile[data-id]")];
-  const moving = (image) => image.naturalWidth > 0 && image.getAnimations()[0]?.currentTime > 0;
-  const allMoving = () => tiles().length > 0 && tiles().every((tile) => moving(tile.querySelector("img")));
+  // The wall sets this once its worker has drawn the clip and is playing it.
+  const moving = (tile) => tile.querySelector(".clip").dataset.fate === "playing";
+  const allMoving = () => tiles().length > 0 && tiles().every(moving);
 
   async function until(done) {
     // What a frame's callback sees is what that frame draws.

@@ -3,6 +3,7 @@
 import json
 import sqlite3
 import threading
+from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
@@ -10,6 +11,7 @@ from curate.catalog.classes import Classes
 from curate.catalog.database import BUSY_TIMEOUT_S, Database
 from curate.catalog.samples import POOR_QUALITY
 
+TALLIES_KEPT = 8
 UNCHECKED = "state NOT IN ('reviewed', 'rejected')"
 
 
@@ -72,25 +74,38 @@ class QueueIndex:
     def __init__(self, db: Database, video_ids: Collection[str] | None) -> None:
         self._db, self._video_ids = db, video_ids
         self._revision = -1
+        # For the selections counted lately: by a queue's name and whether a sample is unchecked, how many there are.
+        self._tallies: dict[tuple[str, ...], Counter[tuple[str, bool]]] = {}
         self._lock = threading.Lock()
         self._memory = sqlite3.connect(":memory:", BUSY_TIMEOUT_S, isolation_level=None, check_same_thread=False)
         self._memory.execute("ATTACH ? AS catalog", [str(db.path)])
         self._memory.executescript(f"""
             CREATE TABLE copied (place INTEGER PRIMARY KEY, track, {self._COLUMNS});
+            CREATE TABLE changed AS SELECT * FROM copied;
             CREATE TABLE selected (name TEXT, place INTEGER, rank INTEGER, PRIMARY KEY (name, place)) WITHOUT ROWID;
         """)
 
     def _catch_up(self) -> None:
+        """Only the samples that changed are copied and counted again, so a key costs the same in any project."""
         revision = self._db.revision()
-        if revision != self._revision:
-            within, parameters = _of_videos(self._video_ids)
-            self._memory.execute(
-                "REPLACE INTO copied SELECT rowid, (SELECT rowid FROM catalog.tracks WHERE id = track_id),"
-                f" {self._COLUMNS} FROM catalog.samples"
-                f" WHERE {f'revision > {self._revision}' if self._revision >= 0 else 1} AND {within}",
-                parameters,
-            )
-            self._revision = revision
+        if revision == self._revision:
+            return
+        within, parameters = _of_videos(self._video_ids)
+        copy = (
+            f"SELECT rowid, (SELECT rowid FROM catalog.tracks WHERE id = track_id), {self._COLUMNS}"
+            f" FROM catalog.samples WHERE {f'revision > {self._revision}' if self._revision >= 0 else 1} AND {within}"
+        )
+        if self._tallies:
+            self._memory.execute(f"INSERT INTO changed {copy}", parameters)
+            for selections, tally in self._tallies.items():
+                tally.subtract(
+                    self._tally("(SELECT * FROM copied WHERE place IN (SELECT place FROM changed))", selections)
+                )
+                tally.update(self._tally("changed", selections))
+            self._memory.executescript("REPLACE INTO copied SELECT * FROM changed; DELETE FROM changed")
+        else:
+            self._memory.execute(f"REPLACE INTO copied {copy}", parameters)
+        self._revision = revision
 
     def select(self, name: str, sample_ids: Iterable[str]) -> None:
         with self._lock:
@@ -104,29 +119,37 @@ class QueueIndex:
         with self._lock:
             self._memory.execute("DELETE FROM selected WHERE name = ?", [name])
 
-    def _rows(self, columns: str, selections: Sequence[str], where: str, rest: str = "") -> list[tuple]:
+    def _rows(self, columns: str, table: str, selections: Sequence[str], where: str, rest: str) -> list[tuple]:
         joins = "".join(
-            f" JOIN selected s{n} ON s{n}.name = ? AND s{n}.place = copied.place" for n in range(len(selections))
+            f" JOIN selected s{n} ON s{n}.name = ? AND s{n}.place = sample.place" for n in range(len(selections))
         )
         live = "1" if selections else "NOT retired"
-        with self._lock:
-            self._catch_up()
-            sql = f"SELECT {columns} FROM copied{joins} WHERE {live} AND ({where}) {rest}"
-            return self._memory.execute(sql, selections).fetchall()
+        sql = f"SELECT {columns} FROM {table} sample{joins} WHERE {live} AND ({where}) {rest}"
+        return self._memory.execute(sql, selections).fetchall()
 
     def first(self, queue: Queue, selections: Sequence[str], limit: int) -> list[str]:
         """The ids at the head of a queue. The first selection's order settles the queue's ties."""
         order = ", ".join(filter(None, [queue.order, "s0.rank" if selections else "", "track, start_s"]))
-        return [row[0] for row in self._rows("id", selections, queue.where, f"ORDER BY {order} LIMIT {limit:d}")]
+        with self._lock:
+            self._catch_up()
+            rows = self._rows("id", "copied", selections, queue.where, f"ORDER BY {order} LIMIT {limit:d}")
+        return [sample_id for (sample_id,) in rows]
 
-    def counts(self, selections: Sequence[str]) -> dict[str, QueueCount]:
-        """By the names of `all_queues`. A class with no samples is left out."""
-        sums = ", ".join(
-            f"count(*) FILTER (WHERE {each.where}), count(*) FILTER (WHERE ({each.where}) AND {UNCHECKED})"
-            for each in QUEUES.values()
-        )
-        rows = self._rows(f"class_id, count(*), sum({UNCHECKED}), {sums}", selections, "1", "GROUP BY class_id")
-        counts = {f"class-{row[0]}": QueueCount(*row[1:3]) for row in rows if row[0] is not None}
-        for n, name in enumerate(QUEUES):
-            counts[name] = QueueCount(sum(row[3 + 2 * n] for row in rows), sum(row[4 + 2 * n] for row in rows))
-        return counts
+    def _tally(self, table: str, selections: Sequence[str]) -> Counter[tuple[str, bool]]:
+        sums = ", ".join(f"count(*) FILTER (WHERE {queue.where})" for queue in QUEUES.values())
+        rows = self._rows(f"class_id, {UNCHECKED}, count(*), {sums}", table, selections, "1", "GROUP BY 1, 2")
+        tally: Counter[tuple[str, bool]] = Counter()
+        for class_id, unchecked, *counts in rows:
+            for name, count in zip([f"class-{class_id}", *QUEUES], counts, strict=True):
+                tally[name, bool(unchecked)] += count
+        return tally
+
+    def counts(self, names: Iterable[str], selections: Sequence[str]) -> list[QueueCount]:
+        """Of the queues with these names in `all_queues`."""
+        key = tuple(selections)
+        with self._lock:
+            self._catch_up()
+            tally = self._tallies[key] = self._tallies.pop(key, None) or self._tally("copied", key)
+            if len(self._tallies) > TALLIES_KEPT:
+                del self._tallies[next(iter(self._tallies))]
+            return [QueueCount(tally[name, False] + tally[name, True], tally[name, True]) for name in names]

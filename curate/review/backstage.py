@@ -5,6 +5,7 @@ Both listen on Unix sockets in a private folder, and the only way to them is thr
 """
 
 import os
+import select
 import shutil
 import socket
 import sys
@@ -20,6 +21,8 @@ from curate.review.tether import Tethered
 from curate_schemas.errors import CurateError
 from curate_schemas.progress import log
 
+# The wall has the processor to itself for this long, unless something asks for FiftyOne sooner.
+HEAD_START_S = 2
 # A process that lasts this long has started well, and its death is no sign of a broken cache.
 SETTLED_S = 120
 
@@ -31,6 +34,7 @@ class Backstage:
         self._children: dict[str, Tethered] = {}
         self._failures = 0
         self._started = time.monotonic()
+        self._due = self._started + HEAD_START_S
         # This process holds the socket, so requests wait in its backlog while FiftyOne starts or starts again.
         self.address = sockets / "fiftyone"
         self._listener = socket.socket(socket.AF_UNIX)
@@ -43,7 +47,8 @@ class Backstage:
             if (code := child.exit_code) is not None:
                 self._recover(name, code)
                 break
-        if self._children:
+        asked_for = select.select([self._listener], [], [], 0)[0]
+        if self._children or (time.monotonic() < self._due and not asked_for):
             return
         if not in_use(self._home / "mongodb"):
             self._start()

@@ -55,7 +55,6 @@ class Wall:
         self._index = QueueIndex(self.folder.db, focus.subject.video_ids)
         self._selections: dict[str, None] = {}
         self._selecting = threading.Lock()
-        self._counted: tuple[str, Json] = "", {}
 
     def opening(self) -> Json:
         subject, frozen = self.focus.subject, self.focus.run or self.focus.version
@@ -159,16 +158,10 @@ class Wall:
         answer: Json = {"launch": self._launch, "stamp": stamp, "others": others}
         if stamp == asked.stamp:
             return answer
-        counted = self._counted
-        if counted[0] != stamp:
-            counted = self._counted = stamp, self._index.counts(asked.selections)
+        named = all_queues(classes)
         queues = [
-            {
-                "name": name,
-                "title": queue.title,
-                **dict(zip(("samples", "left"), counted[1].get(name, (0, 0)), strict=True)),
-            }
-            for name, queue in all_queues(classes).items()
+            {"name": name, "title": queue.title, **count._asdict()}
+            for (name, queue), count in zip(named.items(), self._index.counts(named, asked.selections), strict=True)
         ]
         return answer | {
             "revision": state[0],

@@ -1,8 +1,13 @@
 """The wall's keys, mouse and queues, in Chromium."""
 
+import io
+
+import numpy as np
+from PIL import Image
 from playwright.sync_api import expect
 
-from tests.browser import expect_on_wall, wait_for_page, wait_until_saved, wall_ids
+from tests.browser import eventually, expect_on_wall, wait_for_page, wait_until_saved, wall_ids
+from tests.review.projects import FILMSTRIP
 
 
 def press(page, *keys):
@@ -20,16 +25,29 @@ def selected(page):
     return page.eval_on_selector_all(".tile[aria-selected=true]", "tiles => tiles.map(tile => tile.dataset.id)")
 
 
+def moving_clips(page):
+    """The boxes of the clips that are wholly in sight, once screenshots have shown each of them change."""
+    boxes = page.eval_on_selector_all(".grid .clip", "clips => clips.map(clip => clip.getBoundingClientRect())")
+    boxes = [(box["left"], box["top"], box["right"], box["bottom"]) for box in boxes]
+    first = Image.open(io.BytesIO(page.screenshot()))
+
+    def all_changed():
+        later = Image.open(io.BytesIO(page.screenshot()))
+        return all(first.crop(box) != later.crop(box) for box in boxes)
+
+    eventually(all_changed)
+    # Each fills its own box: just inside the corners is the filmstrip's background.
+    corners = [point for x1, y1, x2, y2 in boxes for point in ((x1 + 3, y1 + 3), (x2 - 3, y2 - 3))]
+    background = Image.open(io.BytesIO(FILMSTRIP)).getpixel((3, 3))
+    assert np.abs(np.array([first.getpixel(point)[:3] for point in corners]) - background).max() < 12
+    return [box for box in boxes if box[2] <= first.width and box[3] <= first.height]
+
+
 def test_a_page_is_checked_with_one_key_and_two_actions_for_each_correction(scene):
     ids = scene.add("fight", 12)
     page = scene.open()
     assert wall_ids(page) == ids[:48]
-    page.wait_for_function(
-        """() => [...document.querySelectorAll('.grid img')].every(image => {
-            const box = image.parentNode.getBoundingClientRect();
-            return image.naturalWidth && image.getAnimations()[0].currentTime > 0 && box.bottom < innerHeight;
-        })"""
-    )
+    assert len(moving_clips(page)) == 48
 
     tile(page, ids[20]).click()
     press(page, "3", "Enter")
@@ -118,12 +136,13 @@ def test_size_and_speed_can_be_changed(scene):
     ids = scene.add(None, 10)
     page = scene.open()
     width = tile(page, ids[0]).bounding_box()["width"]
-    loop_ms = "document.querySelector('.grid img').getAnimations()[0].effect.getTiming().duration"
-    normal = page.evaluate(loop_ms)
+    (projector,) = page.workers
+    projector.evaluate("() => { const set = setInterval; setInterval = (tick, ms) => set(tick, (self.frameMs = ms)) }")
     press(page, "<", "+")
     assert wall_ids(page) == ids[:24]
     assert tile(page, ids[0]).bounding_box()["width"] > width
-    assert round(page.evaluate(loop_ms) / normal, 2) == 2
+    assert round(projector.evaluate("frameMs")) == round(2 * 1000 / 12)
+    assert len(moving_clips(page)) == 24
 
 
 def test_two_reviewers_get_different_pages_and_see_each_other(scene):

@@ -33,6 +33,7 @@ export function openDialog({ name, title, draw, onKey, onClose }) {
       element.close();
       element.remove();
       onClose?.();
+      changed();
     },
     /** Run a request, and show its refusal in the dialog. */
     async attempt(request) {
@@ -48,6 +49,7 @@ export function openDialog({ name, title, draw, onKey, onClose }) {
   element.onpointerdown = (event) => event.target === element && dialog.close();
   open.push(dialog);
   redraw();
+  changed();
   document.body.append(element);
   element.showModal();
   (element.querySelector("[autofocus]") ?? element).focus();

@@ -4,7 +4,7 @@
 import { button, h, morph } from "./dom.js";
 import { report, reportSidebar } from "./following.js";
 import { pulse } from "./pulse.js";
-import { state, subscribe } from "./state.js";
+import { changed, state, subscribe } from "./state.js";
 import { kept } from "./storage.js";
 
 // FiftyOne's header, tabs and sidebar, until a real measurement is remembered.
@@ -27,8 +27,10 @@ function place() {
   const up = fiftyoneIsUp();
   fiftyoneHasRun ||= up;
   const parent = home ?? slot;
+  const hidden = Boolean(home) || up;
+  if (wall.parentNode !== parent || frame.hidden !== hidden) changed();
   if (wall.parentNode !== parent) parent.append(wall);
-  frame.hidden = Boolean(home) || up;
+  frame.hidden = hidden;
   const reload = button("", { onclick: () => location.reload() }, "Reload FiftyOne");
   morph(note, h("b", null, state.opening.name), fiftyoneHasRun ? !state.lost && reload : "FiftyOne is starting…");
 }

@@ -1,12 +1,12 @@
 // The page of tiles, sized so that all of it is in sight.
 
 import { button, drag, h, morph } from "./dom.js";
-import { filmstripUrl } from "./filmstrips.js";
+import { canvas, filmstripUrl, project } from "./filmstrips.js";
 import { asShown } from "./labelling.js";
 import { firstQueueWithWork, openQueue } from "./paging.js";
 import { moveTo, toggle } from "./selection.js";
 import { currentQueue, state } from "./state.js";
-import { clip, describe, marks } from "./tile.js";
+import { describe, marks } from "./tile.js";
 import { counted } from "./words.js";
 
 // In pixels, as in styles/tiles.css.
@@ -15,7 +15,8 @@ const CAPTION = 18;
 const SHAPE = 200 / 145;
 const WIDEST = 290;
 
-export const grid = h(".grid", { role: "listbox", "aria-label": "Samples", "aria-multiselectable": "true" });
+const grid = h(".grid", { role: "listbox", "aria-label": "Samples", "aria-multiselectable": "true" });
+export const screen = h(".screen", null, canvas, grid);
 export const layout = { columns: 1 };
 
 let cells = new Map();
@@ -35,6 +36,7 @@ function fit() {
   layout.columns = best.columns;
   grid.style.setProperty("--columns", best.columns);
   grid.style.setProperty("--tile", `${best.width}px`);
+  project([...grid.querySelectorAll(".clip")]);
 }
 
 new ResizeObserver(([{ contentRect }]) => {
@@ -53,12 +55,13 @@ grid.onpointerdown = (event) => {
   drag((moved) => ![-1, state.cursor].includes(placeOf(moved)) && moveTo(placeOf(moved), { extend: true }));
 };
 
-export const isVisible = (sampleId) => cells.get(sampleId)?.element.querySelector("img").naturalWidth > 0;
+export const isVisible = (sampleId) => Boolean(cells.get(sampleId)?.element.querySelector("[data-fate=playing]"));
+
+const clip = (url) => h(".clip", { "data-url": url });
 
 function newCell(tile) {
   const labels = h(".marks");
   const element = h(".tile", { role: "option", "data-id": tile.id }, clip(filmstripUrl(tile.id)), labels);
-  element.querySelector("img").onerror = () => element.classList.add("missing");
   return { element, labels, drawn: "" };
 }
 
@@ -94,13 +97,13 @@ function endOfQueue() {
 
 export function drawGrid() {
   const page = state.tiles.map((tile) => tile.id).join();
-  if (page !== pageDrawn) {
+  const turned = page !== pageDrawn;
+  if (turned) {
     pageDrawn = page;
     cells = new Map(state.tiles.map((tile) => [tile.id, newCell(tile)]));
     grid.replaceChildren(...state.tiles.flatMap((tile) => [cells.get(tile.id).element, ...copiesOf(tile)]));
-    fit();
   }
-  if (!page) return morph(grid, endOfQueue());
+  if (!page) morph(grid, endOfQueue());
   const names = state.classes.map((each) => each.name).join();
   state.tiles.map(asShown).forEach((tile, place) => {
     const cell = cells.get(tile.id);
@@ -113,4 +116,5 @@ export function drawGrid() {
     Object.assign(cell.element.dataset, { state: tile.state, saved: !tile.saving });
     morph(cell.labels, marks(tile));
   });
+  if (turned) fit();
 }

@@ -1,10 +1,12 @@
 // Starts the wall, and then FiftyOne around it.
 
 import { alerts, pageBar, queueBar } from "./bars.js";
+import { topDialog } from "./dialog.js";
 import { standAlone, startFiftyone, tendFiftyone } from "./dock.js";
 import { h, morph } from "./dom.js";
 import { drawer } from "./drawer.js";
-import { drawGrid, grid } from "./grid.js";
+import { pace } from "./filmstrips.js";
+import { drawGrid, screen } from "./grid.js";
 import { listenToKeys } from "./keyboard.js";
 import { labelBar } from "./label-bar.js";
 import { openLook } from "./look.js";
@@ -22,14 +24,17 @@ function buildWall() {
   const parts = [queueBar, pageBar, drawer, labelBar, alerts];
   const holders = [h(".bar.queue-bar"), h(".bar.page-bar"), h("aside.drawer"), h(".bar.label-bar"), h(".alerts")];
   const [queues, page, side, labels, notes] = holders;
-  const wall = h(".curate.wall", null, queues, page, h(".middle", null, grid, side, notes), labels);
-  grid.ondblclick = (event) => event.target.closest("[data-id]") && openLook();
+  const wall = h(".curate.wall", null, queues, page, h(".middle", null, screen, side, notes), labels);
+  screen.ondblclick = (event) => event.target.closest("[data-id]") && openLook();
   subscribe(() => {
     wall.ariaBusy = state.turning;
-    document.body.style.setProperty("--loop", `${FRAMES / state.opening.frames_per_s / state.speed}s`);
+    const frameMs = 1000 / state.opening.frames_per_s / state.speed;
+    document.body.style.setProperty("--loop", `${FRAMES * frameMs}ms`);
+    pace(document.hidden || topDialog() || wall.closest("[hidden]") ? 0 : frameMs);
     for (const [index, part] of parts.entries()) morph(holders[index], part());
     drawGrid();
   });
+  document.addEventListener("visibilitychange", () => changed());
   return wall;
 }
 

@@ -1,6 +1,6 @@
 // Moving through a queue. Only the reviewer's own action ever replaces a page that has samples on it.
 
-import { filmstripUrl, preload } from "./filmstrips.js";
+import { filmstripUrl, load, preload, projected } from "./filmstrips.js";
 import { callNarrowed, resolvePick, resolveView } from "./narrowing.js";
 import { pulse } from "./pulse.js";
 import { changed, currentQueue, notify, state } from "./state.js";
@@ -19,14 +19,15 @@ async function show(queue, pages, at, cursorId) {
     const again = pages[at] ?? null;
     const answer = await callNarrowed("page", { queue, size: state.size, passed: pages.flat(), again });
     const ids = answer.tiles.map((tile) => tile.id);
-    await preload(ids.map(filmstripUrl), "high");
+    await load(ids.map(filmstripUrl));
     if (turn !== latestTurn) return;
     const cursor = Math.max(0, ids.indexOf(cursorId));
     const seen = again || !ids.length ? pages : [...pages, ids];
     changed({ queue, pages: seen, at, cursor, tiles: answer.tiles, selected: new Set(ids.slice(cursor, cursor + 1)) });
     changed({ sharedWith: answer.shared_with });
-    // After the new page is on screen, so that neither delays it.
-    requestAnimationFrame(() => setTimeout(() => afterTurn(answer.upcoming), 100));
+    await projected();
+    // After the new page is on screen, so that it delays nothing.
+    requestAnimationFrame(() => setTimeout(() => afterTurn(answer.upcoming)));
   } catch (error) {
     notify(error.message);
   } finally {
@@ -35,7 +36,7 @@ async function show(queue, pages, at, cursorId) {
 }
 
 function afterTurn(upcoming) {
-  preload(upcoming.map(filmstripUrl), "low");
+  preload(upcoming.map(filmstripUrl));
   const dropped = Math.max(0, state.at - PAGES_REMEMBERED);
   const { queue, pages, at, pick } = state;
   const place = {

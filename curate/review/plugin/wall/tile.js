@@ -6,7 +6,7 @@ import { clock, FLAWS, percent, STATES } from "./words.js";
 
 export const colourOf = (classId) => ({ "--class": classWithId(classId)?.colour ?? "transparent" });
 
-/** The clip loops by sliding its filmstrip behind a window one frame wide. */
+/** Off the wall, a clip loops by sliding its filmstrip behind a window one frame wide. */
 export const clip = (src) => h(".clip", null, h("img", { src, alt: "", draggable: "false", decoding: "sync" }));
 
 export function caption(tile) {
