@@ -1,7 +1,7 @@
 """What ingest says a video's labels are, replacing what an earlier ingest said."""
 
-from collections import defaultdict
 from collections.abc import Collection, Sequence
+from typing import NamedTuple
 
 from curate.catalog.database import Database
 from curate.catalog.labels import Author, LabelledSpan, amend_events, append_spans, open_batch, refresh_labels
@@ -48,14 +48,25 @@ def ingested_via(db: Database, video_id: str) -> str | None:
     )
 
 
-def labelled_stretches(db: Database, video_id: str) -> dict[str, list[tuple[float, float]]]:
-    """The times of each track that someone has given a class, or that ingest proposed one for."""
-    stretches = defaultdict(list)
-    for track_id, start_s, end_s in db.rows(
-        "SELECT track_id, start_s, end_s FROM standing_events WHERE video_id = ?1 AND class_id IS NOT NULL"
-        " UNION SELECT track_id, proposals.start_s, proposals.end_s FROM proposals JOIN tracks ON id = track_id"
+class Labelled(NamedTuple):
+    """Where on one track someone has given a class, or ingest has proposed one."""
+
+    stretches: list[tuple[float, float]]
+    # The middle of each sample that was labelled on its own.
+    moments_s: list[float]
+
+
+def labelled_times(db: Database, video_id: str) -> dict[str, Labelled]:
+    by_track: dict[str, Labelled] = {}
+    for track_id, start_s, end_s, sample_id in db.rows(
+        "SELECT track_id, start_s, end_s, sample_id FROM standing_events WHERE video_id = ?1 AND class_id IS NOT NULL"
+        " UNION SELECT track_id, proposals.start_s, proposals.end_s, NULL FROM proposals JOIN tracks ON id = track_id"
         f" WHERE video_id = ?1 AND source = '{INGEST_SOURCE}'",
         video_id,
     ):
-        stretches[track_id].append((start_s, end_s))
-    return stretches
+        labelled = by_track.setdefault(track_id, Labelled([], []))
+        if sample_id is None:
+            labelled.stretches.append((start_s, end_s))
+        else:
+            labelled.moments_s.append((start_s + end_s) / 2)
+    return by_track

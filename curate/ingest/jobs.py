@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from curate.catalog.imports import Labelled
 from curate.catalog.samples import Cut, NewSample, filmstrip_path
 from curate.catalog.videos import Part, Video
 from curate.footage.picture import Geometry, Picture
@@ -66,14 +67,13 @@ class Job:
     def run(self, machine: Machine) -> Iterator[Found | Recut]:
         raise NotImplementedError
 
-    def _plans(self, tracks: Sequence[Track], frames_s: Times, labelled: Mapping[str, Sequence[Stretch]]) -> list[Plan]:
+    def _plans(self, tracks: Sequence[Track], frames_s: Times, labelled: Mapping[str, Labelled]) -> list[Plan]:
         """The samples of one part. `labelled` adds stretches of single tracks to those of the whole video."""
         clock = Clock.of(frames_s, self.sampling)
-        windows = [
-            window
-            for track in tracks
-            for window in slice_track(track, clock, self.sampling, [*self.labelled, *labelled.get(track.id, ())])
-        ]
+        windows = []
+        for track in tracks:
+            stretches, moments_s = labelled.get(track.id, Labelled([], []))
+            windows += slice_track(track, clock, self.sampling, [*self.labelled, *stretches], moments_s)
         if rate := self.video.max_per_hour:
             allowed = math.ceil(rate * frames_s[-1] / 3600) - math.ceil(rate * frames_s[0] / 3600)
             windows = spread(sorted(windows, key=lambda window: window.times_s[0]), allowed)
@@ -139,7 +139,7 @@ class RecutJob(Job):
     tracks: Sequence[Track]
     parts_s: Sequence[Times]
     cuts: Sequence[Cut]
-    decided: Mapping[str, Sequence[Stretch]]
+    decided: Mapping[str, Labelled]
     # False where the settings are as they were, so that samples are only added.
     replace: bool
 

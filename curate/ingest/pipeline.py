@@ -9,7 +9,7 @@ import numpy as np
 
 from curate.catalog.classes import read_classes
 from curate.catalog.folder import ProjectFolder
-from curate.catalog.imports import ingested_via, labelled_stretches, replace_ingested_labels
+from curate.catalog.imports import ingested_via, labelled_times, replace_ingested_labels
 from curate.catalog.labels import Author, login_name
 from curate.catalog.samples import add_samples, filmstrip_path, read_cuts
 from curate.catalog.status import slicing_key
@@ -146,7 +146,7 @@ class _Ingest:
             return None
         tracks = list(read_tracks(self.db, video.id).values())
         parts_s = [np.frombuffer(times) for times in read_frame_times(self.db, video.id)]
-        decided = labelled_stretches(self.db, video.id) if outdated else {}
+        decided = labelled_times(self.db, video.id) if outdated else {}
         settings = self.settings.sampling, self.settings.crop
         return RecutJob(
             self.folder.root, video, *settings, spans, video.duration_s, tracks, parts_s, cuts, decided, outdated

@@ -46,14 +46,20 @@ def _between(times_s: Times, start_s: float, end_s: float) -> Times:
     return times_s[np.searchsorted(times_s, start_s) : np.searchsorted(times_s, end_s, side="right")]
 
 
-def slice_track(track: Track, clock: Clock, sampling: Sampling, labelled: Sequence[Stretch] = ()) -> list[Window]:
+def slice_track(
+    track: Track, clock: Clock, sampling: Sampling, labelled: Sequence[Stretch] = (), moments_s: Sequence[float] = ()
+) -> list[Window]:
     """A track's samples, in order. Each has ten different frames of the track, and spans no gap or freeze.
 
     At most `max_per_track` are spread over the track. As many again may come from each `labelled` stretch,
-    so that a short action in a long track is not passed over.
+    so that a short action in a long track is not passed over. The sample nearest to each of `moments_s` is
+    always among them, so that a decision about an earlier sample has one to pass to.
     """
     every = _windows(track, clock, sampling, track.start_s, track.end_s)
     chosen = spread(every, sampling.max_per_track)
+    if every:
+        middles_s = np.array([each.times_s.mean() for each in every])
+        chosen += [every[np.abs(middles_s - moment_s).argmin()] for moment_s in moments_s]
     for start_s, end_s in labelled:
         if start_s <= track.start_s and track.end_s <= end_s:
             continue

@@ -1,0 +1,72 @@
+import json
+import os
+import socket
+import subprocess
+import sys
+
+import pytest
+
+from curate.demo.footage import Clip, write_clip
+from tests.catalogs import add_clip, new_folder
+from tests.commands import curate, listed
+
+HEAVY = {"av", "cv2", "fiftyone", "keras", "openvino", "pandas", "scipy", "sklearn", "tensorflow"}
+
+
+@pytest.fixture
+def root(tmp_path):
+    new_folder(tmp_path / "project")
+    return tmp_path / "project"
+
+
+@pytest.mark.parametrize("argument", ["--help", "status"])
+def test_quick_commands_import_nothing_heavy(root, argument):
+    timed = [sys.executable, "-X", "importtime", "-m", "curate", argument]
+    lines = subprocess.run(timed, cwd=root, capture_output=True, text=True, check=True).stderr.splitlines()
+    imported = {line.rpartition("|")[2].strip() for line in lines}
+    assert "typer" in imported and not HEAVY & imported
+
+
+def test_each_bad_source_gets_its_message_and_the_batch_goes_on(root, tmp_path):
+    (tmp_path / "empty").mkdir()
+    (tmp_path / "text.mp4").write_text("not a video\n" * 50)
+    write_clip(Clip("nobody", 0, 0, duration_s=1), tmp_path / "nobody.mp4")
+    write_clip(Clip("run", 0, 0, duration_s=1), tmp_path / "good.mp4")
+    done = curate(root, "ingest", "missing", "empty", "text.mp4", "nobody.mp4", "good.mp4", code=1, cwd=tmp_path)
+    for message in ("no file or folder missing", "no videos in empty", "text.mp4 is not a video"):
+        assert message in done.stderr
+    assert f"Nobody was found in {tmp_path / 'nobody.mp4'}" in done.stdout
+    assert {row["video"] for row in listed(root, "samples")} == {str(tmp_path / "good.mp4")}
+
+
+def test_an_unknown_class_is_named_with_the_known_ones(root, tmp_path):
+    message = curate(root, "ingest", tmp_path, "--label", "dance", code=1).stderr
+    assert "'dance'" in message and "fight, shoot, run, sit" in message
+
+
+def test_no_network_at_the_first_download_is_one_clear_error(root, tmp_path):
+    write_clip(Clip("run", 0, 0, duration_s=1), tmp_path / "a.mp4")
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        bare = {name: value for name, value in os.environ.items() if not name.startswith(("HF_", "CURATE_"))}
+        bare |= {"XDG_CACHE_HOME": str(tmp_path), "HF_ENDPOINT": f"http://127.0.0.1:{closed.getsockname()[1]}"}
+        message = curate(root, "ingest", tmp_path / "a.mp4", code=1, env=bare).stderr
+    assert "detr-resnet-50" in message and "CURATE_WEIGHTS" in message
+    assert listed(root, "videos") == []
+
+
+def test_label_undo_status_and_json(tmp_path):
+    ids = add_clip(new_folder(tmp_path), "=a.mp4", "fight", samples=2, group="=1+1")
+    curate(tmp_path, "label", "RUN", ids[0])
+    rows = listed(tmp_path, "samples")
+    assert ",".join(rows[0]).startswith("sample_id,video,track,start_s,end_s,label,state,group,kind,path")
+    assert [(row["label"], row["state"]) for row in rows] == [("run", "reviewed"), ("fight", "imported")]
+    assert not rows[0]["group"].startswith("=")
+    curate(tmp_path, "undo")
+    assert json.loads(curate(tmp_path, "status", "--json").stdout)["states"]["imported"] == 2
+    assert "nothing" in json.loads(curate(tmp_path, "undo", "--json", code=1).stdout)["error"]
+
+
+def test_no_project_and_wrong_usage(tmp_path):
+    assert "curate init" in curate(tmp_path, "status", code=1).stderr
+    curate(tmp_path, "list", "nonsense", code=2)
