@@ -1,24 +1,30 @@
 """Dealing whole groups to splits, so that every class, and as far as possible every kind, meets the ratios.
 
-A seeded local search does it. An exact solver under a time limit would give different answers on different machines.
+A seeded local search does it, and a solver corrects that where groups are few and large. Both are bounded by counts
+of steps, since a time limit would give different answers on different machines.
 """
 
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 Places = NDArray[np.intp]
 
 # Beside the worst class's deviation, which weighs 1: the spread of all classes, of their groups, and of kinds.
 _WEIGHTS = np.array([0.25, 0.1, 0.1])
-_MISSING_COST = 10.0
+_FAULT_COST = 10.0
 _GOOD_ENOUGH = 2e-4
 _MAX_STEPS = 600
 _MAX_FRUITLESS_KICKS = 40
 _MAX_CANDIDATES = 1200
 # Candidates times columns, over the whole search. It bounds the time for any number of groups and classes.
 _MAX_WORK = 8_000_000
+# Within a point of the ratios, an even spread of groups and kinds is worth more than a last decimal.
+_WORTH_SOLVING = 0.01
+# Free groups times the parts open to them times classes. The solver takes about a second at this size.
+_MAX_SOLVED_CELLS = 2500
+_MAX_SOLVER_NODES = 500
 
 
 @dataclass(frozen=True)
@@ -52,14 +58,24 @@ def assign_groups(deal: Deal, rng: np.random.Generator) -> Places:
     """Each group's part. A class is missing from a part that needs it only if no assignment avoids that."""
     search = _Search(deal, rng)
     places = search.improved(search.greedy())
-    if deal.missing(places).any() and (covering := _covering(deal)) is not None:
-        return _Search(deal, rng).improved(covering)
-    return places
+    if deal.missing(places).any():
+        if (covering := _solved(deal, nearest=False)) is None:
+            return places
+        places = _Search(deal, rng).improved(covering)
+    worst = deal.worst_deviation(places)
+    if worst <= _WORTH_SOLVING or deal.allowed[search.free].sum() * search.class_count > _MAX_SOLVED_CELLS:
+        return places
+    nearest = _solved(deal, nearest=True)
+    if nearest is None or (least := deal.worst_deviation(nearest)) >= worst - _GOOD_ENOUGH:
+        return places
+    # The solver minds the worst class alone, so the search evens out the rest as far as that allows.
+    return _Search(deal, rng, ceiling=least).improved(nearest)
 
 
 class _Search:
-    def __init__(self, deal: Deal, rng: np.random.Generator) -> None:
-        self.deal, self.rng = deal, rng
+    def __init__(self, deal: Deal, rng: np.random.Generator, ceiling: float = 1.0) -> None:
+        """A deviation above `ceiling` is as bad as a missing class."""
+        self.deal, self.rng, self.ceiling = deal, rng, ceiling
         blocks = [deal.classes, deal.classes > 0, deal.kinds]
         # Each group's share of each class, of each class's groups, and of each kind.
         self.columns = np.hstack([block / block.sum(axis=0) for block in blocks])
@@ -145,34 +161,47 @@ class _Search:
         return self.free[picks // len(others)], others[picks % len(others)]
 
     def _terms(self, totals: NDArray[np.float64], parts: Places) -> NDArray[np.float64]:
-        """For each part's totals: its worst class, its missing classes, and each block's squared deviation."""
+        """For each part's totals: its worst class, its faults, and each block's squared deviation."""
         count = self.class_count
         deviations = totals - self.deal.shares[parts, None]
         missing = self.deal.needed[parts] & (totals[:, count : 2 * count] < 1e-9)
         worst = np.abs(deviations[:, :count]).max(axis=1)
-        return np.column_stack([worst, missing.sum(axis=1), deviations**2 @ self.block_means])
+        faults = missing.sum(axis=1) + (worst > self.ceiling + 1e-9)
+        return np.column_stack([worst, faults, deviations**2 @ self.block_means])
 
 
 def _cost(terms: NDArray[np.float64]) -> NDArray[np.float64]:
     """Of each candidate, from its terms by part. Rounding keeps a processor's last digit from breaking ties."""
     summed = terms.sum(axis=1)
-    return np.round(terms[:, :, 0].max(axis=1) + _MISSING_COST * summed[:, 1] + np.sqrt(summed[:, 2:]) @ _WEIGHTS, 9)
+    return np.round(terms[:, :, 0].max(axis=1) + _FAULT_COST * summed[:, 1] + np.sqrt(summed[:, 2:]) @ _WEIGHTS, 9)
 
 
-def _covering(deal: Deal) -> Places | None:
-    """Any assignment that puts every class where it is needed, or None if there is none."""
+def _solved(deal: Deal, *, nearest: bool) -> Places | None:
+    """An assignment that puts every class where it is needed: any, or the `nearest` to the ratios that is found."""
+    import wurlitzer
     from scipy import optimize, sparse
+
+    # The unknowns: whether each group is in each part, and last the worst deviation.
+    def constraint(
+        rows: sparse.sparray, deviation: float, lowest: ArrayLike, highest: ArrayLike
+    ) -> optimize.LinearConstraint:
+        return optimize.LinearConstraint(sparse.hstack([rows, np.full((rows.shape[0], 1), deviation)]), lowest, highest)
 
     groups, parts = deal.allowed.shape
     one_part_each = sparse.kron(sparse.eye(groups), np.ones((1, parts)))
-    groups_held = sparse.kron(sparse.csr_array((deal.classes > 0).T.astype(float)), sparse.eye(parts))
-    found = optimize.milp(
-        np.zeros(groups * parts),
-        integrality=1,
-        bounds=optimize.Bounds(0, deal.allowed.ravel()),
-        constraints=[
-            optimize.LinearConstraint(one_part_each, 1, 1),
-            optimize.LinearConstraint(groups_held, deal.needed.T.ravel()),
-        ],
-    )
-    return found.x.reshape(groups, parts).argmax(axis=1) if found.success else None
+    shares = sparse.kron((deal.classes / deal.classes.sum(axis=0)).T, sparse.eye(parts), "csr")
+    aims = np.tile(deal.shares, deal.classes.shape[1])
+    constraints = [constraint(one_part_each, 0, 1, 1), constraint(shares.sign(), 0, deal.needed.T.ravel(), np.inf)]
+    if nearest:
+        constraints += [constraint(shares, -1, -np.inf, aims), constraint(shares, 1, aims, np.inf)]
+    is_choice = np.append(np.ones(groups * parts), 0)
+    # HiGHS 1.12 prints a stray line on some problems, which would end up in the output of --json.
+    with wurlitzer.pipes(stderr=None):
+        found = optimize.milp(
+            1 - is_choice,
+            integrality=is_choice,
+            bounds=optimize.Bounds(0, np.append(deal.allowed, 1)),
+            constraints=constraints,
+            options={"node_limit": _MAX_SOLVER_NODES} if nearest else {},
+        )
+    return None if found.x is None else found.x[:-1].reshape(groups, parts).argmax(axis=1)

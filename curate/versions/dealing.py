@@ -9,8 +9,10 @@ from numpy.typing import NDArray
 from curate.catalog.samples import Sample
 from curate.versions.assigning import Deal, Places, assign_groups
 from curate_schemas.errors import CurateError
-from curate_schemas.progress import counted
+from curate_schemas.progress import counted, listed
 from curate_schemas.words import SPLITS, Split
+
+NAMES_SHOWN = 6
 
 
 class Uncovered(CurateError):
@@ -69,8 +71,8 @@ def deal_folds(tally: Tally, folds: int, seed: int) -> dict[str, int]:
 def _refuse_too_few_groups(tally: Tally, splits: int) -> None:
     found = dict(zip(tally.classes, (tally.by_class > 0).sum(axis=0).tolist(), strict=True))
     if few := {name: count for name, count in found.items() if count < splits}:
-        has = " and ".join(f"'{name}' has {counted(count, 'group')}" for name, count in few.items())
-        add = " and ".join(f"{counted(splits - count, 'more group')} of '{name}'" for name, count in few.items())
+        has = listed((f"'{name}' has {counted(count, 'group')}" for name, count in few.items()), NAMES_SHOWN)
+        add = listed((f"{counted(splits - n, 'more group')} of '{name}'" for name, n in few.items()), NAMES_SHOWN)
         raise Uncovered(
             f"Class {has}, and {splits} splits that share no group need at least {splits}.",
             remedy=f"Ingest {add} (other actors, films or scenes), or choose classes with --classes."
@@ -80,8 +82,9 @@ def _refuse_too_few_groups(tally: Tally, splits: int) -> None:
 
 def _uncovered(tally: Tally, deal: Deal, places: Places) -> Uncovered:
     gaps = [(SPLITS[part], tally.classes[column]) for part, column in np.argwhere(deal.missing(places))]
-    lacks = " and ".join(f"'{name}' has no group for {split}" for split, name in gaps)
-    add = " and ".join(f"{counted(n, 'new group')} of '{name}'" for name, n in Counter(n for _, n in gaps).items())
+    lacks = listed((f"'{name}' has no group for {split}" for split, name in gaps), NAMES_SHOWN)
+    needs = Counter(name for _, name in gaps)
+    add = listed((f"{counted(count, 'new group')} of '{name}'" for name, count in needs.items()), NAMES_SHOWN)
     if (deal.allowed.sum(axis=1) < deal.needed[:, 0].sum()).any():
         why = "its groups are pinned, or keep the split that an earlier version gave them"
         way_out = ", or deal the unpinned groups afresh with --reshuffle"

@@ -69,9 +69,10 @@ def test_a_class_is_missing_only_if_no_assignment_avoids_it(seed):
     assert deal.missing(places).any() == all(deal.missing(np.array(each)).any() for each in every)
 
 
+@pytest.mark.parametrize(("groups", "classes"), [(14, 3), (30, 4)])
 @pytest.mark.parametrize("seed", range(5))
-def test_small_skewed_cases_reach_the_optimum(seed):
-    deal = skewed_deal(seed, groups=14, classes=3)
+def test_small_skewed_cases_reach_the_optimum(seed, groups, classes):
+    deal = skewed_deal(seed, groups, classes)
     best, proven = optimum(deal)
     assert proven
     assert deal.worst_deviation(assign_groups(deal, np.random.default_rng(0))) == pytest.approx(best, abs=1e-3)
