@@ -94,7 +94,7 @@ def _import_lines(report: ImportReport) -> Iterator[str]:
                 f"  {each.video} at {each.start_s:.2f} s"
             )
     if report.batch is None:
-        yield f"No label or box of {counted(report.videos, 'video')} changed."
+        yield "No label or box changed."
         return
     if report.labelled:
         classes = ", ".join(f"{count:,} {name}" for name, count in report.labelled.items())

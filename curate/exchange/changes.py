@@ -12,6 +12,7 @@ import numpy as np
 from curate.catalog.classes import Classes
 from curate.catalog.database import Database
 from curate.catalog.folder import ProjectFolder
+from curate.catalog.imports import Labelled
 from curate.catalog.labels import Author, LabelledSpan, append_spans, open_batch, refresh_labels
 from curate.catalog.samples import NewSample, Sample, add_samples, read_cuts, read_samples
 from curate.catalog.tracks import add_tracks, read_tracks
@@ -50,7 +51,10 @@ class Change:
     added: list[Track] = field(default_factory=list)
     replaced: list[Track] = field(default_factory=list)
     samples: list[NewSample] = field(default_factory=list)
-    spans: list[tuple[LabelledSpan, float]] = field(default_factory=list)
+    # What the file says of tracks, each with how many seconds its ends may be off, and what of that is news.
+    said: list[tuple[LabelledSpan, float]] = field(default_factory=list)
+    spans: list[LabelledSpan] = field(default_factory=list)
+    # Each with its confidence.
     proposed: list[tuple[LabelledSpan, float]] = field(default_factory=list)
     conflicts: list[Conflict] = field(default_factory=list)
 
@@ -80,23 +84,29 @@ def work_out(
         assert isinstance(found, Found)
         _take(change, found, newcomers[change.video.id])
 
-    recuts = []
     for change in pending.values():
         _settle_labels(folder, change, classes)
-        # A long track keeps only some of its windows, and a short action needs its own.
-        stretches = defaultdict(list)
-        for span, _ in change.spans + change.proposed:
-            stretches[span.track_id].append((span.start_s, span.end_s))
-        if stretches:
-            video, tracks = change.video, list(change.tracks.values())
-            parts_s = [np.frombuffer(times) for times in read_frame_times(db, video.id)]
-            cuts = [*read_cuts(db, video.id), *(sample.cut for sample in change.samples)]
-            cuts = [cut for cut in cuts if cut.track_id in change.tracks]
-            job = RecutJob(folder.root, video, *settings, [], video.duration_s, tracks, parts_s, cuts, stretches, False)
-            recuts.append(job)
+    recuts = [_recut_job(folder, change) for change in pending.values() if change.spans or change.proposed]
     for change, recut in results("Cutting samples", recuts) if recuts else ():
         change.samples += recut.samples
     return list(pending.values())
+
+
+def _recut_job(folder: ProjectFolder, change: Change) -> RecutJob:
+    """A long track keeps only some of its windows, and a short action needs its own."""
+    labelled: dict[str, Labelled] = defaultdict(lambda: Labelled([], []))
+    for span in [*change.spans, *(span for span, _ in change.proposed)]:
+        labelled[span.track_id].stretches.append((span.start_s, span.end_s))
+    video, settings = change.video, folder.settings
+    cuts = [*read_cuts(folder.db, video.id), *(sample.cut for sample in change.samples)]
+    return RecutJob(
+        *(folder.root, video, settings.sampling, settings.crop, [], video.duration_s),
+        tracks=list(change.tracks.values()),
+        parts_s=[np.frombuffer(times) for times in read_frame_times(folder.db, video.id)],
+        cuts=[cut for cut in cuts if cut.track_id in change.tracks],
+        decided=labelled,
+        replace=False,
+    )
 
 
 def _meet(db: Database, change: Change) -> dict[str, Newcomer]:
@@ -106,7 +116,7 @@ def _meet(db: Database, change: Change) -> dict[str, Newcomer]:
         " UNION SELECT track_id FROM samples WHERE video_id = ?1 AND drawn AND NOT retired",
         change.video.id,
     )
-    newcomers, change.spans, change.replaced = meet(change.people, tracks, {track_id for (track_id,) in decided})
+    newcomers, change.said, change.replaced = meet(change.people, tracks, {track_id for (track_id,) in decided})
     change.tracks = {track.id: track for track in tracks if track not in change.replaced}
     return {str(number): newcomer for number, newcomer in enumerate(newcomers)}
 
@@ -116,7 +126,7 @@ def _take(change: Change, found: Found, newcomers: Mapping[str, Newcomer]) -> No
     live = change.tracks.keys() | {track.id for track in change.replaced}
     for track in found.tracks:
         change.tracks[track.id] = track
-        change.spans += [(span, 0.0) for span in spans_on(track, newcomers[found.names[track.id]].claims)]
+        change.said += [(span, 0.0) for span in spans_on(track, newcomers[found.names[track.id]].claims)]
     change.added += [track for track in found.tracks if track.id not in live]
     change.samples += [sample for sample in found.samples if sample.cut.track_id not in live]
     change.replaced = [track for track in change.replaced if track.id not in change.tracks]
@@ -128,15 +138,16 @@ def _settle_labels(folder: ProjectFolder, change: Change, classes: Classes) -> N
     samples: dict[str, list[Sample]] = defaultdict(list)
     for sample in read_samples(folder, video_id=change.video.id):
         samples[sample.track_id].append(sample)
-    news, conflicts = [], set()
-    for span, slack_s in dict.fromkeys([*change.spans, *((span, 0.0) for span in imported)]):
+    conflicts = set()
+    for span, slack_s in dict.fromkeys([*change.said, *((span, 0.0) for span in imported)]):
         label = classes.with_id(span.class_id).name
         new, contradicted = weigh(span, label, slack_s, samples[span.track_id])
-        news += [(span, slack_s)] if new else []
+        if new:
+            change.spans.append(span)
         conflicts |= {Conflict(each.sample_id, each.video, each.start_s, each.label, label) for each in contradicted}
     sql = "SELECT track_id, start_s, end_s, class_id FROM proposals WHERE track_id = ?"
     change.proposed = [each for each in proposed if each[0] not in folder.db.rows(sql, each[0].track_id)]
-    change.spans, change.conflicts = news, sorted(conflicts, key=lambda conflict: (conflict.start_s, conflict))
+    change.conflicts = sorted(conflicts, key=lambda conflict: (conflict.start_s, conflict))
 
 
 def commit(db: Database, changes: Sequence[Change], author: Author) -> int | None:
@@ -151,7 +162,7 @@ def commit(db: Database, changes: Sequence[Change], author: Author) -> int | Non
             add_samples(db, change.samples)
             if change.added:
                 _swap_tracks(db, batch, change)
-            append_spans(db, batch, [span for span, _ in change.spans], "imported")
+            append_spans(db, batch, change.spans, "imported")
             db.write_many(
                 "INSERT INTO proposals (source, track_id, start_s, end_s, class_id, confidence)"
                 " VALUES (?, ?, ?, ?, ?, ?)",

@@ -83,14 +83,17 @@ def _absolute(path: str | Path) -> Path:
 def _locate(
     folder: ProjectFolder, annotated: Sequence[Annotated], options: ImportOptions, report: IngestReport
 ) -> dict[Path, list[Annotated]]:
-    given, known = options.get("videos"), [Path(video.path) for video in read_videos(folder)]
+    given = _absolute(typed) if (typed := options.get("videos")) else None
+    known = [Path(video.path) for video in read_videos(folder)]
     one_video = len({tuple(each.names[-1:]) for each in annotated}) == 1
-    locator = Locator(_absolute(given) if given else None, known, one_video=one_video)
+    locator = Locator(given, known, one_video=one_video)
     located, absent = defaultdict(list), set()
     for each in annotated:
         try:
             if source := locator.find(each):
                 located[source].append(each)
+                if not (each.names or each.frames or source == given):
+                    report.notes.append(f"{each.file.name} names no video, and is taken to mean {source}.")
             else:
                 absent.add(each.names[-1] if each.names else f"the video of {each.file.name}")
         except CurateError as error:

@@ -73,7 +73,7 @@ def meet(people: Sequence[Placed], tracks: Sequence[Track], decided: Collection[
     return Meeting(newcomers, spans, [track for track in challenged if track.id not in staying])
 
 
-def _fits(person: Placed, track: Track) -> NDArray[np.float64]:
+def _fits(person: Placed, track: Track) -> NDArray[np.floating]:
     """The overlap wherever both have a box that was not interpolated from afar."""
     shared = track.times_s[(person.start_s <= track.times_s) & (track.times_s <= person.end_s)]
     reach_s = person.reach_s + END_TOLERANCE_S

@@ -175,6 +175,31 @@ def test_a_mot_sequence_brings_its_own_frames_and_rate(project, tmp_path):
     assert set(labels(project).values()) == {("", "unlabelled")}
 
 
+@pytest.mark.parametrize(
+    ("example", "videos", "word", "tracks"),
+    [
+        ("datumaro/cvat_dataset", ["t"], "II", 1),
+        ("datumaro/ava_dataset", ["video0", "video1"], "label_0", 5),
+        ("datumaro/kinetics_dataset/train.json", ["3"], "label_2", 0),
+        ("label-studio/video_bboxes", ["opossum"], "Possum", 1),
+        ("label-studio/ml-backend/test_timeline_labels_1.json", ["opossum_snow_short"], "croquet_ball", 0),
+        ("mmaction2/ava_dataset", ["0f39OWEqJ24", "_-Z6wFjXtGQ"], "action1", 2),
+    ],
+)
+def test_the_tools_own_examples_are_imported(project, shared, tmp_path, example, videos, word, tracks):
+    for name in videos:
+        write_video(tmp_path / "videos" / f"{name}.mp4")
+    options = {"videos": tmp_path / "videos", "map": {word: "run"}, "skip_unknown": True, "detector": "none"}
+    report = project.import_labels(shared / "formats" / example, **options)
+    assert (report.videos, report.tracks_added, report.footage.failures) == (len(videos), tracks, [])
+    assert {event.label for event in project.labels()} == {"run"}
+
+
+def test_a_guess_at_the_video_is_said(project, video):
+    report = project.import_labels(WITH_BOXES["mot"](video.parent))
+    assert report.footage.notes == [f"gt.txt names no video, and is taken to mean {video}."]
+
+
 def test_unknown_words_stop_an_import_before_anything_is_read(project, video):
     file = write_cvat(video.with_suffix(".xml"), "clip.mp4", cvat_track("jog", 0, 50), cvat_track("car", 0, 50, 1))
     with pytest.raises(CurateError, match=r"no class 'car', 'jog'.*--map"):
