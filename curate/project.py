@@ -11,11 +11,13 @@ from curate.catalog import listings, video_edits
 from curate.catalog.classes import ActionClass, read_classes
 from curate.catalog.folder import ProjectFolder, find_root
 from curate.catalog.history import LabelEvent, read_label_events
+from curate.catalog.influence import model_influenced
 from curate.catalog.labels import Author, Edit, label_samples, login_name
 from curate.catalog.samples import Sample, read_samples
 from curate.catalog.status import Status, read_status
 from curate.catalog.undo import Reversal, redo, undo
 from curate.catalog.videos import read_videos
+from curate_schemas.run import read_run, run_names
 from curate_schemas.version import read_version
 
 if TYPE_CHECKING:
@@ -31,6 +33,9 @@ if TYPE_CHECKING:
     from curate.versions.options import SplitOptions
     from curate.versions.verifying import VerifyReport
     from curate_schemas.run import Run
+    from curate_train.analysis.comparing import Comparison
+    from curate_train.runs.evaluating import Evaluated
+    from curate_train.runs.order import TrainOptions
 
 
 class Project:
@@ -162,16 +167,23 @@ class Project:
 
         return import_labels(self._folder, Path(file), options)
 
-    def train(
-        self,
-        *models: str,
-        version: str | None = None,
-        recipe: str = "tuned",
-        name: str | None = None,
-        epochs: int | None = None,
-        seed: int = 0,
-    ) -> list[Run]:
+    def train(self, *models: str, version: str | None = None, **options: Unpack[TrainOptions]) -> list[Run]:
         """Train each model on a version (the latest by default), as a run each."""
         from curate_train.runs import train
 
-        return train(read_version(self.root, version), models, recipe=recipe, name=name, epochs=epochs, seed=seed)
+        frozen = read_version(self.root, version)
+        return train(frozen, models, model_influenced(self._folder, frozen), **options)
+
+    def evaluate(self, run: str, *, version: str | None = None) -> Evaluated:
+        """A run's scores on its own version, or on the groups of another that it has not seen."""
+        from curate_train.runs.evaluating import evaluate
+
+        found, frozen = read_run(self.root, run), read_version(self.root, version) if version else None
+        return evaluate(self.root, found, frozen, model_influenced(self._folder, frozen) if frozen else ())
+
+    def compare(self, *runs: str, split: str = "test", confused: str | None = None) -> Comparison:
+        """These runs, or all from the oldest on, and how each differs from the first on the samples they share."""
+        from curate_train.analysis.comparing import compare
+
+        found = [read_run(self.root, name) for name in dict.fromkeys(runs or run_names(self.root))]
+        return compare(found if runs else sorted(found, key=lambda run: run.record.finished), split, confused)

@@ -1,48 +1,54 @@
-"""The command that makes runs."""
+"""The commands that make runs and read them."""
 
-import shlex
-from collections.abc import Iterator
-from typing import Annotated, Literal
+from collections.abc import Iterator, Mapping
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
 from curate.cli.shell import Json, aligned, open_project, show
-from curate_schemas.run import Run
+from curate_schemas.errors import CurateError
+from curate_schemas.progress import counted
+from curate_schemas.run import LEAKY_RUN, Interval, Run, Scores
 from curate_schemas.words import SPLITS
+from curate_train.analysis import wording
+from curate_train.analysis.confusions import commonest_confusions
+from curate_train.runs.order import EXPLAINED
+
+if TYPE_CHECKING:
+    from curate_train.analysis.comparing import Pairing
 
 commands = typer.Typer()
 
 
-def _worst_confusion(run: Run) -> tuple[int, str, str]:
-    classes = run.record.classes
-    return max(
-        (count, label, predicted)
-        for label, row in zip(classes, run.metrics.val.confusion, strict=True)
-        for predicted, count in zip(classes, row, strict=True)
-        if label != predicted
-    )
+def _table(scores: Mapping[str, Scores | None]) -> Iterator[str]:
+    rows: list[list[object]] = [["split", "samples", "balanced accuracy", "95% interval", "accuracy", "by video"]]
+    for split, each in scores.items():
+        if each:
+            by_video = f"{each.per_video.balanced_accuracy:.1%}" if each.per_video else "-"
+            balanced, span = f"{each.balanced_accuracy:.1%}", wording.span(each.interval)
+            rows.append([split, each.samples, balanced, span, f"{each.accuracy:.1%}", by_video])
+    return aligned(rows)
 
 
 def _described(run: Run) -> Iterator[str]:
-    record = run.record
-    yield (
-        f"Run {run.name}: {record.model} ({record.recipe}) on {record.version}, "
-        f"epoch {record.best_epoch} of {len(record.history)} kept."
+    record, split = run.record, wording.first_look(run)
+    kept = (
+        f"{record.folds} folds joined" if record.folds else f"epoch {record.best_epoch} of {len(record.history)} kept"
     )
-    rows: list[list[object]] = [["split", "samples", "balanced accuracy", "accuracy"]]
-    for split in SPLITS:
-        scores = getattr(run.metrics, split)
-        rows.append([split, scores.samples, f"{scores.balanced_accuracy:.1%}", f"{scores.accuracy:.1%}"])
-    yield from aligned(rows)
-    if record.leaky:
-        yield "This version is leaky: train and val share groups, so val flatters the model."
+    yield f"Run {run.name}: {record.model} ({record.recipe}) on {record.version}, {kept}."
+    yield from _table({split: getattr(run.metrics, split) for split in SPLITS})
+    yield from wording.over_folds(run)
+    yield from wording.cautions(run)
     yield f"Report: {run.report}"
-    review = ["curate", "review", "--run", run.name]
-    count, label, predicted = _worst_confusion(run)
-    if count:
-        yield f"The commonest mistake on val takes {label} for {predicted} ({count:,})."
-        review += ["--confused", f"{label}:{predicted}"]
-    yield f"Next: {shlex.join(review)}"
+    narrowed = []
+    for count, label, predicted in commonest_confusions(getattr(run.metrics, split))[:1]:
+        yield f"The commonest mistake on {split} takes {label} for {predicted} ({count:,})."
+        narrowed = ["--confused", f"{label}:{predicted}"]
+    yield f"Next: {wording.review_command(run.name, split, *narrowed)}"
+
+
+def _document(run: Run) -> dict[str, object]:
+    return {"name": run.name, "folder": run.folder, "record": run.record, "metrics": run.metrics}
 
 
 @commands.command()
@@ -59,10 +65,105 @@ def train(
         str | None, typer.Option("--name", metavar="NAME", help="The run's name. Default: MODEL-VERSION.")
     ] = None,
     epochs: Annotated[int | None, typer.Option(min=1, metavar="N", help="Instead of the recipe's.")] = None,
+    batch: Annotated[int | None, typer.Option(min=1, metavar="N", help="Instead of the recipe's.")] = None,
+    rate: Annotated[float | None, typer.Option(metavar="X", help="The learning rate, instead of the recipe's.")] = None,
     seed: Annotated[int, typer.Option(min=0, metavar="N", help="The same seed repeats a run.")] = 0,
+    explain: Annotated[
+        int, typer.Option(min=0, metavar="N", help="How many mistakes the report takes apart.")
+    ] = EXPLAINED,
     json: Json = False,
 ) -> None:
-    """Train models on a version, as a run each."""
-    runs = open_project().train(*models or (), version=version, recipe=recipe, name=name, epochs=epochs, seed=seed)
-    documents = [{"name": run.name, "folder": run.folder, "record": run.record, "metrics": run.metrics} for run in runs]
-    show({"runs": documents}, "\n\n".join("\n".join(_described(run)) for run in runs))
+    """Train models on a version, as a run each. The same command resumes an interrupted one."""
+    runs = open_project().train(
+        *models or (),
+        version=version,
+        recipe=recipe,
+        name=name,
+        epochs=epochs,
+        batch=batch,
+        rate=rate,
+        seed=seed,
+        explain=explain,
+    )
+    show({"runs": list(map(_document, runs))}, "\n\n".join("\n".join(_described(run)) for run in runs))
+
+
+@commands.command()
+def evaluate(
+    run: Annotated[str, typer.Argument(metavar="RUN", help="From `curate list runs`.")],
+    version: Annotated[
+        str | None, typer.Option(metavar="V", help="Default: the run's own. Groups that it has seen are refused.")
+    ] = None,
+    json: Json = False,
+) -> None:
+    """Score a run, and give an account of its commonest mistake."""
+    found, evaluation, report, account = open_project().evaluate(run, version=version)
+    own = evaluation.version_hash == found.record.version_hash
+    lines = [
+        f"Run {found.name}: {found.record.model} ({found.record.recipe}), scored on {evaluation.version}.",
+        *_table({"train": found.metrics.train if own else None, "val": evaluation.val, "test": evaluation.test}),
+        *(wording.over_folds(found) if own else ()),
+        *evaluation.notes,
+        *(["", *account, ""] if account else ()),
+        f"Report: {report}",
+    ]
+    show(dict(evaluation) | {"leaky": found.record.leaky, "account": account, "report": report}, lines)
+
+
+def _change(interval: Interval | None) -> str:
+    if interval is None:
+        return "one group gives no interval"
+    verdict = "within chance" if interval[0] <= 0 <= interval[1] else "beyond chance"
+    return f"95% interval {' to '.join(map(wording.points, interval))}, {verdict}"
+
+
+def _paired(pairing: "Pairing") -> Iterator[str]:
+    before, after = pairing.baseline_balanced_accuracy, pairing.balanced_accuracy
+    if before is None or after is None:
+        yield f"{pairing.run} shares no {pairing.split} sample with {pairing.baseline}."
+        return
+    shared = f"{counted(pairing.samples, f'shared {pairing.split} sample')} of {counted(pairing.groups, 'group')}"
+    yield f"{pairing.run} against {pairing.baseline}, on {shared}:"
+    yield f"  {before:.1%} -> {after:.1%}: {wording.points(after - before)} points ({_change(pairing.interval)})"
+    if pairing.relabelled:
+        yield f"  {counted(pairing.relabelled, 'label')} changed between them. Both are scored by the later version's."
+    for each in pairing.changes:
+        counts = f"{each.before:,} -> {each.after:,} of {each.samples:,}"
+        yield f"  {each.label} taken for {each.predicted}: {counts} ({_change(each.interval)})"
+    command = wording.review_command(pairing.run, pairing.split, "--against", pairing.baseline)
+    yield f"  It alone gets {len(pairing.gained):,} right, and {len(pairing.lost):,} wrong: {command}"
+
+
+@commands.command()
+def compare(
+    runs: Annotated[
+        list[str] | None, typer.Argument(metavar="[RUN]...", help="The first is the baseline. Default: all.")
+    ] = None,
+    split: Annotated[Literal["val", "test"], typer.Option(help="Whose shared samples are compared.")] = "test",
+    confused: Annotated[
+        str | None, typer.Option(metavar="LABEL:PREDICTION", help="Follow this confusion, such as fight:run.")
+    ] = None,
+    browse: Annotated[
+        bool, typer.Option("--open", help="Open what one of two runs gets right and the other wrong.")
+    ] = False,
+    json: Json = False,
+) -> None:
+    """Table runs, and tell whether each is better than the first."""
+    project = open_project()
+    comparison = project.compare(*runs or (), split=split, confused=confused)
+    if browse and len(comparison.runs) != 2:
+        raise CurateError("--open needs two runs.", remedy="Name them: `curate compare A B --open`.")
+    rows: list[list[object]] = [["run", "model", "recipe", "version", *SPLITS, "test's 95% interval"]]
+    for run in comparison.runs:
+        record, metrics = run.record, run.metrics
+        marks = " (leaky)" * record.leaky + f" ({record.folds} folds)" * bool(record.folds)
+        figures = (f"{getattr(metrics, each).balanced_accuracy:.1%}" for each in SPLITS)
+        span = wording.span(metrics.test.interval)
+        rows.append([run.name, record.model, record.recipe, record.version + marks, *figures, span])
+    lines = ["Balanced accuracy, each on its own version:", *aligned(rows)]
+    if any(run.record.leaky for run in comparison.runs):
+        lines.append(LEAKY_RUN)
+    lines += [line for pairing in comparison.pairings for line in ("", *_paired(pairing))]
+    show({"runs": list(map(_document, comparison.runs)), "pairings": comparison.pairings}, lines)
+    if browse:
+        project.review(run=comparison.runs[1].name, against=comparison.runs[0].name, split=split)

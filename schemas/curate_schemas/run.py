@@ -1,20 +1,30 @@
 """A run on disk: one model trained on one version, with its scores and predictions."""
 
+import csv
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
 from pathlib import Path
 from typing import TypeVar
 
-from pydantic import BaseModel, TypeAdapter, ValidationError
+from pydantic import BaseModel, Field, TypeAdapter, ValidationError
 from typing_extensions import TypedDict
 
 from curate_schemas.errors import CurateError
 from curate_schemas.slicing import Crop, Sampling
-from curate_schemas.tables import read_table
+from curate_schemas.tables import read_table, write_table
+from curate_schemas.version import FOLDS_FOLDER, MANIFEST_COLUMNS, ManifestRow
 from curate_schemas.words import Split
 
 RUN_FORMAT = 1
+
+LEAKY_RUN = "Leaky: this run's train and val were split by sample, so val flatters it. Only test is unseen groups."
+
+# Holds 95% of the figures that come from drawing the groups again, with replacement.
+Interval = tuple[float, float]
+
+_UNREADABLE = (OSError, ValueError, AttributeError, csv.Error)
 
 Record = TypeVar("Record", bound=BaseModel)
 
@@ -58,8 +68,16 @@ class RunRecord(BaseModel):
     sampling: Sampling
     crop: Crop
     leaky: bool
-    # Which of the version's folds it was trained on, from 1.
+    # The version's groups, and those of them that nobody stated, which may share a person or a place.
+    groups: int = 0
+    assumed_groups: int = 0
+    # How many folds the version has. A run on all of them keeps a run for each, and the rest of this record
+    # describes the first, whose model it predicts with.
+    folds: int = 0
+    # In a fold's own record: which one it is, from 1.
     fold: int | None = None
+    # Equal for two runs that were asked for in the same way on the same data.
+    order_hash: str = ""
     # What train and val held: the videos' content hashes, and their groups. A score on these flatters the run.
     fitted_videos: list[str]
     stopped_videos: list[str]
@@ -67,6 +85,12 @@ class RunRecord(BaseModel):
     stopped_groups: list[str]
     device: str
     backend: str
+    precision: str = "float32"
+    parameters: int = 0
+    # Train samples fitted in a second, once the network is compiled.
+    samples_per_s: float | None = None
+    # Logits are divided by this, so that a confidence is the chance of being right.
+    temperature: float = Field(default=1.0, gt=0, allow_inf_nan=False)
     finished: datetime
     duration_s: float
     # Counted from 1: the epoch whose weights were kept.
@@ -79,6 +103,16 @@ class ClassScores(BaseModel):
     recall: float
     f1: float
     samples: int
+    groups: int = 0
+    recall_interval: Interval | None = None
+
+
+class Slice(BaseModel):
+    """How a model did on a part of a split."""
+
+    samples: int
+    accuracy: float
+    balanced_accuracy: float
 
 
 class Scores(BaseModel):
@@ -91,15 +125,51 @@ class Scores(BaseModel):
     per_class: dict[str, ClassScores]
     # A row for each label and a column for each prediction, both in the order of the classes.
     confusion: list[list[int]]
+    groups: int = 0
+    # Of the balanced accuracy. One group has none.
+    interval: Interval | None = None
+    # Each video counts once for each label that it holds, by its samples' mean probabilities.
+    per_video: "Scores | None" = None
+    by_kind: dict[str, Slice] = {}
+    by_group: dict[str, Slice] = {}
+    by_quality: dict[str, Slice] = {}
+    # The mean gap between confidence and the share that is right, over ten bands of confidence.
+    calibration_error: float | None = None
+    # The share of labels that a person set while looking at a model's answer.
+    influenced: float = 0.0
+
+
+class FoldScores(BaseModel):
+    """Each fold's balanced accuracy."""
+
+    each: list[float]
+    mean: float
+    deviation: float
 
 
 class Metrics(BaseModel):
-    """metrics.json."""
+    """metrics.json. On folds, each split joins the predictions of all of them."""
 
     classes: list[str]
     train: Scores
     val: Scores
     test: Scores
+    folds: dict[Split, FoldScores] = {}
+
+
+class Evaluation(BaseModel):
+    """A run's scores on a version: `evaluations/VERSION/metrics.json` in its folder, if not its own version."""
+
+    run: str
+    version: str
+    version_hash: str
+    classes: list[str]
+    # None where the run has seen every group of the split.
+    val: Scores | None
+    test: Scores
+    # The groups that were left out of each split because the run has seen them.
+    refused_groups: dict[Split, list[str]] = {}
+    notes: list[str] = []
 
 
 @dataclass(frozen=True)
@@ -119,8 +189,27 @@ class Run:
         return self.folder / "report.html"
 
     @cached_property
+    def folds(self) -> list["Run"]:
+        """The run of each fold of a cross-validation, or nothing."""
+        numbers = range(1, self.record.folds + 1) if self.record.fold is None else ()
+        return [open_run(self.folder / FOLDS_FOLDER / str(number)) for number in numbers]
+
+    @cached_property
+    def samples(self) -> dict[str, ManifestRow]:
+        """What the version says of each predicted sample. On folds, `split` is the last that the sample was in."""
+        path = self.folder / "samples.csv"
+        try:
+            rows = TypeAdapter(list[ManifestRow]).validate_python(read_table(path))
+        except _UNREADABLE as error:
+            raise damaged_run(path) from error
+        samples = {row["sample_id"]: row for row in rows}
+        if any(row["sample_id"] not in samples for row in self.predictions):
+            raise damaged_run(path)
+        return samples
+
+    @cached_property
     def predictions(self) -> list[Prediction]:
-        """Every sample of train, val and test, the reserve included."""
+        """Every sample of train, val and test, the reserve included, in the order of the splits."""
         path = self.folder / "predictions.csv"
         rows = (
             row | {"probabilities": {name: row.get(f"p_{name}") for name in self.record.classes}}
@@ -128,8 +217,21 @@ class Run:
         )
         try:
             return TypeAdapter(list[Prediction]).validate_python(rows)
-        except (OSError, ValidationError) as error:
+        except _UNREADABLE as error:
             raise damaged_run(path) from error
+
+
+def write_predictions(
+    folder: Path, classes: Sequence[str], predictions: Iterable[Prediction], samples: Iterable[ManifestRow]
+) -> None:
+    with (folder / "predictions.csv").open("w", encoding="utf-8", newline="") as file:
+        write_table(
+            file,
+            [*PREDICTION_COLUMNS, *(f"p_{name}" for name in classes)],
+            ([*map(row.get, PREDICTION_COLUMNS), *map(row["probabilities"].get, classes)] for row in predictions),
+        )
+    with (folder / "samples.csv").open("w", encoding="utf-8", newline="") as file:
+        write_table(file, MANIFEST_COLUMNS, (map(row.get, MANIFEST_COLUMNS) for row in samples))
 
 
 def damaged_run(path: Path) -> CurateError:

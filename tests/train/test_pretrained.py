@@ -10,7 +10,7 @@ import pytest
 from PIL import Image
 
 from curate_schemas.errors import CurateError
-from curate_train.pretrained import runtime
+from curate_train.pretrained import runtime, xclip
 from curate_train.pretrained.detr import DETR, cell_positions, load_detr
 from curate_train.pretrained.ssd import load_ssd
 from curate_train.pretrained.vgg16 import VGG16_BLOCK4
@@ -126,6 +126,20 @@ def test_vgg16_matches_the_publishers(shared):
     (fast,) = runtime.load_frozen(VGG16_BLOCK4)(pixels)
     # bfloat16, where the processor has it, keeps between two and three digits.
     np.testing.assert_allclose(fast[0].mean(axis=(0, 1)), reference["block4_pool_mean"], atol=0.02, rtol=0.02)
+
+
+def test_xclip_matches_the_publishers(shared):
+    from curate_train.pretrained.xclip_network import build_video
+
+    reference = np.load(shared / "reference" / "xclip.npz")
+    summary = build_video(xclip.WEIGHTS.file(), width=224)(reference["clip"])[0]
+    np.testing.assert_allclose(summary[0, :512], reference["video_embedding"], atol=2e-4)
+
+    texts = xclip.load_text_embedder()([*map(str, reference["texts"]), "long " * 100])[:4]
+    assert np.corrcoef(texts, reference["text_embeddings"]).diagonal(4).min() > 0.999
+    # The narrow, fast form still finds the sentence that describes the clip.
+    video = runtime.load_frozen(xclip.XCLIP_VIDEO)(reference["clip"][:, :, 32:-32])[0][0, :512]
+    assert (texts @ video / np.linalg.norm(texts, axis=1)).argmax() == 0
 
 
 def test_with_no_hub_only_a_first_download_fails_and_says_what_to_do(tmp_path):

@@ -1,29 +1,85 @@
 import json
-import shutil
 
+import pytest
 from typer.testing import CliRunner
 
+from curate.catalog.classes import read_classes
+from curate.catalog.labels import Author, label_samples
 from curate.cli import app
 from curate.cli.shell import invocation
+from curate.project import Project
 from curate_schemas.run import read_run
+from curate_schemas.version import read_version
+from tests.catalogs import add_clip, drawn_filmstrip, new_folder
 
 
-def test_train_prints_a_runs_scores_as_text_and_as_json(tiny_version, tmp_path, monkeypatch):
-    monkeypatch.setattr(invocation, "json", False)
-    project = tmp_path / "p"
+@pytest.fixture
+def folder(tmp_path, speck):
+    folder = new_folder(tmp_path / "p")
+    for index, label in enumerate(("fight", "run") * 6):
+        add_clip(
+            folder, f"{index}.mp4", label, samples=2, filmstrip=lambda sample_id: drawn_filmstrip(int(sample_id, 16))
+        )
+    return folder
 
+
+@pytest.fixture
+def curate(folder, monkeypatch):
     def curate(*arguments):
-        done = CliRunner().invoke(app, ["--project", str(project), *arguments], catch_exceptions=False)
+        monkeypatch.setattr(invocation, "json", False)
+        done = CliRunner().invoke(app, ["--project", str(folder.root), *arguments], catch_exceptions=False)
         assert done.exit_code == 0, done.output
-        return done.stdout
+        return json.loads(done.stdout) if "--json" in arguments else " ".join(done.stdout.split())
 
-    curate("init", str(project))
-    shutil.copytree(tiny_version.project, project, dirs_exist_ok=True)
-    text = curate("train", "vgg16-features", "--name", "my run", "--epochs", "2")
-    run = read_run(project, "my run")
-    assert f"test 2 {run.metrics.test.balanced_accuracy:.1%}" in " ".join(text.split())
+    return curate
+
+
+def test_train_evaluate_and_compare_print_text_and_json(folder, curate, monkeypatch):
+    curate("split", "--augment", "0")
+    text = curate("train", "speck", "--name", "my run", "--epochs", "2")
+    test = read_run(folder.root, "my run").metrics.test
+    assert f"test {test.samples} {test.balanced_accuracy:.1%}" in text
     assert "curate review --run 'my run'" in text
 
-    (printed,) = json.loads(curate("train", "vgg16-features", "--epochs", "1", "--seed", "3", "--json"))["runs"]
-    assert (printed["record"]["seed"], len(printed["record"]["history"])) == (3, 1)
-    assert printed["metrics"] == read_run(project, printed["name"]).metrics.model_dump()
+    (printed,) = curate("train", "speck", "--epochs", "1", "--batch", "3", "--rate", "0.5", "--seed", "3", "--json")[
+        "runs"
+    ]
+    record = printed["record"]
+    assert (record["seed"], len(record["history"]), record["settings"]["batch"], record["settings"]["rate"]) == (
+        3,
+        1,
+        3,
+        0.5,
+    )
+    assert printed["metrics"] == read_run(folder.root, "speck-v1").metrics.model_dump(mode="json")
+
+    assert curate("evaluate", "my run", "--json")["test"]["confusion"] == test.confusion
+    assert f"speck-v1 against my run, on {test.samples} shared test samples" in curate("compare")
+    (pairing,) = curate("compare", "speck-v1", "my run", "--confused", "fight:run", "--json")["pairings"]
+    assert (pairing["balanced_accuracy"], pairing["changes"][0]["after"]) == (
+        test.balanced_accuracy,
+        test.confusion[0][1],
+    )
+    opened = []
+    monkeypatch.setattr(Project, "review", lambda _, **options: opened.append(options))
+    curate("compare", "--split", "val", "--open")
+    assert opened == [{"run": "speck-v1", "against": "my run", "split": "val"}]
+
+
+def test_a_leaky_run_is_marked_wherever_it_shows(folder, curate):
+    curate("split", "--leaky", "--augment", "0")
+    said = [curate("train", "speck", "--name", "r", "--epochs", "1"), curate("evaluate", "r"), curate("compare")]
+    assert all("Leaky: " in each for each in [*said, read_run(folder.root, "r").report.read_text()])
+    assert curate("evaluate", "r", "--json")["leaky"]
+    assert Project(folder.root).runs()[0].leaky
+
+
+def test_labels_set_in_an_error_view_are_counted(folder, curate):
+
+    curate("split", "--augment", "0")
+    test = read_version(folder.root).rows("test")
+    for row, via in zip(test, ("error view", "key"), strict=False):
+        label_samples(folder.db, [(row["sample_id"], read_classes(folder).decision(row["label"]))], Author("me", via))
+    curate("split", "--augment", "0")
+    assert "with a model's answer in view" in curate("train", "speck", "--name", "r", "--epochs", "1")
+    assert read_run(folder.root, "r").metrics.test.influenced == 1 / len(test)

@@ -6,7 +6,7 @@ import shutil
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import Protocol
+from typing import Protocol, TypedDict
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,10 +15,16 @@ from curate_schemas.errors import CurateError
 from curate_schemas.files import write_whole
 from curate_schemas.filmstrip import read_frames
 from curate_schemas.progress import progress
-from curate_schemas.version import ManifestRow
 
 # The run itself, and the catalog, still have to be written afterwards.
 SPARE_BYTES = 200_000_000
+
+
+class Stored(TypedDict):
+    """A sample's filmstrip, from the project, and its hash. A version's rows are such."""
+
+    path: str
+    sha256: str
 
 
 class Extractor(Protocol):
@@ -50,11 +56,11 @@ class FeatureCache:
         self._folder = project / "cache" / "features" / extractor.key
         self._file_bytes = len(_npy(np.zeros(extractor.shape, np.float16)))
 
-    def missing(self, rows: Sequence[ManifestRow]) -> list[ManifestRow]:
+    def missing(self, rows: Sequence[Stored]) -> list[Stored]:
         """One row for each filmstrip whose features are still to be computed."""
         return list({row["sha256"]: row for row in rows if not self._holds(row)}.values())
 
-    def fill(self, rows: Sequence[ManifestRow]) -> None:
+    def fill(self, rows: Sequence[Stored]) -> None:
         """Compute what is missing. Each sample is kept as it is done, so an interrupted fill goes on."""
         missing = self.missing(rows)
         if not missing:
@@ -69,20 +75,20 @@ class FeatureCache:
         finally:
             workers.shutdown(cancel_futures=True)
 
-    def read(self, rows: Sequence[ManifestRow]) -> NDArray[np.float16]:
+    def read(self, rows: Sequence[Stored]) -> NDArray[np.float16]:
         """The features of a batch."""
         for row in self.missing(rows):
             self._compute(row)
         return np.stack([np.load(self._path(row), allow_pickle=False) for row in rows])
 
-    def _path(self, row: ManifestRow) -> Path:
+    def _path(self, row: Stored) -> Path:
         return self._folder / row["sha256"][:2] / f"{row['sha256']}.npy"
 
-    def _holds(self, row: ManifestRow) -> bool:
+    def _holds(self, row: Stored) -> bool:
         path = self._path(row)
         return path.is_file() and path.stat().st_size == self._file_bytes
 
-    def _compute(self, row: ManifestRow) -> None:
+    def _compute(self, row: Stored) -> None:
         filmstrip = self._project / row["path"]
         frames = read_frames(filmstrip)
         if hashlib.sha256(filmstrip.read_bytes()).hexdigest() != row["sha256"]:

@@ -5,37 +5,24 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from curate_schemas.words import SAMPLE_FRAMES
-from curate_train.device import cores
-from curate_train.pretrained.runtime import Forward, load_frozen
+from curate_train.features.frozen import FrozenExtractor
 from curate_train.pretrained.vgg16 import CELL_PIXELS, CHANNELS, VGG16_BLOCK4
 
-# Each stream holds its own activations, and a few already keep every core busy.
-MAX_STREAMS = 4
 
-
-class Vgg16Maps:
+class Vgg16Maps(FrozenExtractor):
     """The maps of every `step`th frame, shown to the network at `height` x `width`."""
 
     def __init__(self, height: int, width: int, step: int) -> None:
+        super().__init__(VGG16_BLOCK4)
         self._size = (width, height)
         self._step = step
-        self._network: Forward | None = None
         self.key = f"{VGG16_BLOCK4.key}-{height}x{width}-step{step}"
         steps = len(range(0, SAMPLE_FRAMES, step))
         self.shape: tuple[int, ...] = (steps, height // CELL_PIXELS, width // CELL_PIXELS, CHANNELS)
-        self.streams = min(cores(), MAX_STREAMS)
-
-    def load(self) -> None:
-        self._loaded()
-
-    def _loaded(self) -> Forward:
-        if self._network is None:
-            self._network = load_frozen(VGG16_BLOCK4, self.streams)
-        return self._network
 
     def __call__(self, frames: NDArray[np.uint8]) -> NDArray[np.float16]:
         shown = [
             Image.fromarray(frame).resize(self._size, Image.Resampling.BILINEAR) for frame in frames[:: self._step]
         ]
-        (maps,) = self._loaded()(np.stack([np.asarray(frame) for frame in shown]))
+        (maps,) = self.forward(np.stack([np.asarray(frame) for frame in shown]))
         return maps.astype(np.float16)

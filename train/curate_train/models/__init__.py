@@ -23,10 +23,14 @@ class Model:
 
 
 MODELS = {
+    "scratch": Model("A gray CNN under an LSTM, learned from nothing", "scratch:Scratch", in_study=True),
+    "vgg16": Model("VGG16, fine-tuned, under an LSTM", "vgg16:Vgg16", in_study=True),
     "vgg16-features": Model(
         "VGG16 frozen at block4_pool, under an LSTM", "vgg16_features:Vgg16Features", in_study=True
     ),
+    "xclip": Model("X-CLIP and optical flow under a linear head: the quickest and most accurate", "xclip:Xclip"),
 }
+QUICKEST = "xclip"
 
 
 def find_model(name: str) -> Model:

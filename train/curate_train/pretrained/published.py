@@ -23,6 +23,13 @@ def normalised(pixels: Tensor) -> Tensor:
     return keras.layers.Rescaling(scale.tolist(), offset.tolist())(pixels)
 
 
+def standardised(tokens: Tensor) -> Tensor:
+    # OpenVINO makes one step of this form, and a dozen of Keras's LayerNormalization.
+    centred = tokens - keras.ops.mean(tokens, axis=2, keepdims=True)
+    variance = keras.ops.mean(keras.ops.square(centred), axis=2, keepdims=True)
+    return centred / keras.ops.sqrt(variance + EPSILON)
+
+
 def _filled(layer: keras.Layer, x: Tensor, *weights: NDArray[np.float32]) -> Tensor:
     y = layer(x)
     layer.set_weights(weights)
@@ -66,12 +73,16 @@ class Published:
         return _filled(layer, x, self[f"{name}.weight"].T, bias)
 
     def layer_norm(self, x: Tensor, name: str) -> Tensor:
-        # OpenVINO makes one step of this form, and a dozen of Keras's LayerNormalization.
-        centred = x - keras.ops.mean(x, axis=2, keepdims=True)
-        variance = keras.ops.mean(keras.ops.square(centred), axis=2, keepdims=True)
-        return centred / keras.ops.sqrt(variance + EPSILON) * self[f"{name}.weight"] + self[f"{name}.bias"]
+        return self.rescaled(standardised(x), name)
 
-    def attention(self, query: Tensor, key: Tensor, value: Tensor, name: str, heads: int) -> Tensor:
+    def rescaled(self, x: Tensor, name: str) -> Tensor:
+        """The learned half of a layer normalisation."""
+        return x * self[f"{name}.weight"] + self[f"{name}.bias"]
+
+    def attention(
+        self, query: Tensor, key: Tensor, value: Tensor, name: str, heads: int, causal: bool = False
+    ) -> Tensor:
+        """`causal` lets a token see only itself and those before it."""
         width = query.shape[-1]
 
         def by_head(x: Tensor, projection: str) -> Tensor:
@@ -80,6 +91,8 @@ class Published:
 
         keys = keras.ops.transpose(by_head(key, "k_proj"), (0, 1, 3, 2))
         affinity = keras.ops.matmul(by_head(query, "q_proj") * (width // heads) ** -0.5, keys)
+        if causal:
+            affinity = affinity + np.triu(np.full((query.shape[1],) * 2, -1e4, np.float32), 1)
         mixed = keras.ops.matmul(keras.ops.softmax(affinity), by_head(value, "v_proj"))
         joined = keras.layers.Reshape((-1, width))(keras.ops.transpose(mixed, (0, 2, 1, 3)))
         return self.dense(joined, f"{name}.out_proj")

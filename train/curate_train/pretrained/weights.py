@@ -9,18 +9,18 @@ from curate_schemas.errors import CurateError
 from curate_schemas.progress import log
 
 FOLDER_VARIABLE = "CURATE_WEIGHTS"
-FILE_NAME = "model.safetensors"
 HUB_TIMEOUT_S = 10
 
 
 @dataclass(frozen=True)
 class Weights:
-    """One safetensors file at a fixed revision."""
+    """One of a publisher's files, at a fixed revision."""
 
     repo: str
     revision: str
     sha256: str
     megabytes: int
+    file_name: str = "model.safetensors"
 
     @property
     def name(self) -> str:
@@ -33,7 +33,7 @@ class Weights:
         return self._in_folder(Path(folder).expanduser()) if folder else self._from_hub()
 
     def _in_folder(self, folder: Path) -> Path:
-        path = folder / self.name / FILE_NAME
+        path = folder / self.name / self.file_name
         remedy = f"Save {self._page} as that file, or unset {FOLDER_VARIABLE} to download it."
         try:
             with path.open("rb") as file:
@@ -48,24 +48,24 @@ class Weights:
     def _from_hub(self) -> Path:
         import huggingface_hub as hub
 
-        cached = hub.try_to_load_from_cache(self.repo, FILE_NAME, revision=self.revision)
+        cached = hub.try_to_load_from_cache(self.repo, self.file_name, revision=self.revision)
         if isinstance(cached, str):
             return Path(cached)
         try:
             # The download retries for half a minute where there is no network. This question does not.
-            url = hub.hf_hub_url(self.repo, FILE_NAME, revision=self.revision)
+            url = hub.hf_hub_url(self.repo, self.file_name, revision=self.revision)
             hub.get_hf_file_metadata(url, timeout=HUB_TIMEOUT_S)
             log.info("Downloading %s (%d MB), once.", self.repo, self.megabytes)
-            return Path(hub.hf_hub_download(self.repo, FILE_NAME, revision=self.revision))
+            return Path(hub.hf_hub_download(self.repo, self.file_name, revision=self.revision))
         # The hub's client passes on the errors of whichever HTTP library its release uses.
         except Exception as error:
             reason = str(error).strip().partition("\n")[0] or type(error).__name__
             raise CurateError(
                 f"Cannot download the weights of {self.repo} ({reason}).",
                 remedy=f"Connect to the network for this first use, or save {self._page} as "
-                f"FOLDER/{self.name}/{FILE_NAME} and set {FOLDER_VARIABLE}=FOLDER.",
+                f"FOLDER/{self.name}/{self.file_name} and set {FOLDER_VARIABLE}=FOLDER.",
             ) from error
 
     @property
     def _page(self) -> str:
-        return f"https://huggingface.co/{self.repo}/resolve/{self.revision}/{FILE_NAME}"
+        return f"https://huggingface.co/{self.repo}/resolve/{self.revision}/{self.file_name}"

@@ -2,11 +2,11 @@
 
 import itertools
 import re
-from collections.abc import Sequence
 from pathlib import Path
 
 from curate_schemas.errors import CurateError
-from curate_schemas.version import Version
+from curate_schemas.run import Run, read_run, run_names
+from curate_train.runs.order import Order
 
 MAX_NAME_LENGTH = 50
 _NAME = re.compile(r"\w([\w .+-]*\w)?")
@@ -18,21 +18,33 @@ def free_name(project: Path, wanted: str) -> str:
     return next(name for name in names if not (project / "runs" / name).exists())
 
 
-def wanted_names(version: Version, models: Sequence[str], recipe: str, name: str | None) -> list[str]:
-    """A name for each model's run. Several models share the user's name as NAME-MODEL."""
+def wanted_name(order: Order, name: str | None, alone: bool) -> str:
+    """Several models share the user's name as NAME-MODEL."""
+    project, version = order.version.project, order.version.record.name
     if name is None:
-        ending = version.record.name if recipe == "tuned" else f"{recipe}-{version.record.name}"
-        return [free_name(version.project, f"{model}-{ending}") for model in models]
+        return free_name(
+            project, f"{order.model}-{version if order.recipe == 'tuned' else f'{order.recipe}-{version}'}"
+        )
     if not _NAME.fullmatch(name) or len(name) > MAX_NAME_LENGTH:
         raise CurateError(
             f"'{name}' cannot name a run.",
             remedy=f"Use up to {MAX_NAME_LENGTH} letters and digits, with spaces or . _ + - between them.",
         )
-    names = [name] if len(models) == 1 else [f"{name}-{model}" for model in models]
-    for each in names:
-        if free_name(version.project, each) != each:
-            raise CurateError(
-                f"There is already a run '{each}', and a run is never overwritten.",
-                remedy=f"Choose another --name, or delete {version.project / 'runs' / each}.",
-            )
-    return names
+    name = name if alone else f"{name}-{order.model}"
+    if free_name(project, name) != name:
+        raise CurateError(
+            f"There is already a run '{name}', and a run is never overwritten.",
+            remedy=f"Choose another --name, or delete {project / 'runs' / name}.",
+        )
+    return name
+
+
+def finished_run(order: Order, name: str | None) -> Run | None:
+    """A run that this order has already made, as one of several models under this name."""
+    project = order.version.project
+    for each in run_names(project):
+        if each == f"{name}-{order.model}" if name else each.startswith(order.model):
+            run = read_run(project, each)
+            if run.record.order_hash == order.hash:
+                return run
+    return None

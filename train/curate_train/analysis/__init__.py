@@ -1,0 +1,1 @@
+"""What a run's predictions say. Only `explaining` loads a network."""

@@ -1,0 +1,122 @@
+"""Runs side by side, and the difference between two of them on the samples that both were scored on."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from curate_schemas.errors import CurateError
+from curate_schemas.run import Interval, Run
+from curate_schemas.words import Split
+from curate_train.analysis.confusions import named_confusion
+from curate_train.analysis.resampling import balanced, interval, redrawn_shares
+from curate_train.analysis.scoring import score
+
+SHOWN_CHANGES = 3
+
+
+@dataclass(frozen=True)
+class Change:
+    """One confusion under two runs. The interval is of the change in the share of the label's samples."""
+
+    label: str
+    predicted: str
+    samples: int
+    before: int
+    after: int
+    interval: Interval | None
+
+
+@dataclass(frozen=True)
+class Pairing:
+    """`run` against `baseline`. With no shared samples, there are no figures."""
+
+    baseline: str
+    run: str
+    split: Split
+    samples: int = 0
+    groups: int = 0
+    # Shared samples whose label differs between the versions. Both runs are scored by the later version's.
+    relabelled: int = 0
+    baseline_balanced_accuracy: float | None = None
+    balanced_accuracy: float | None = None
+    # Of the second less the first.
+    interval: Interval | None = None
+    # The ids that only `run` gets right, and those that only `baseline` does.
+    gained: list[str] = field(default_factory=list)
+    lost: list[str] = field(default_factory=list)
+    changes: list[Change] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Comparison:
+    runs: list[Run]
+    # Each later run against the first.
+    pairings: list[Pairing]
+
+
+def compare(runs: Sequence[Run], split: str = "test", confused: str | None = None) -> Comparison:
+    if not runs:
+        raise CurateError("The project has no run yet.", remedy="Make one with `curate train`.")
+    held_out: dict[str, Split] = {"val": "val", "test": "test"}
+    if split not in held_out:
+        raise CurateError(f"Runs cannot be compared on '{split}'.", remedy="Choose val or test.")
+    classes = list(dict.fromkeys(name for run in runs for name in run.record.classes))
+    cell = named_confusion(classes, confused) if confused else None
+    return Comparison(list(runs), [pair(runs[0], run, held_out[split], cell) for run in runs[1:]])
+
+
+def matching_classes(old: dict[str, int], new: dict[str, int]) -> dict[str, str]:
+    """The new name of each old class: its own, or where that is gone, the new name that has its id."""
+    renamed = {class_id: name for name, class_id in new.items() if name not in old}
+    return {name: name if name in new else renamed.get(class_id, name) for name, class_id in old.items()}
+
+
+def pair(baseline: Run, run: Run, split: Split, cell: tuple[str, str] | None = None) -> Pairing:
+    # Versions are v1, v2, ..., so the longer name is the later one.
+    later = max(baseline, run, key=lambda each: (len(each.record.version), each.record.version))
+
+    def verdicts(of: Run) -> dict[str, tuple[str, str]]:
+        names = matching_classes(of.record.class_ids, later.record.class_ids)
+        rows = (row for row in of.predictions if row["split"] == split)
+        return {row["sample_id"]: (names[row["label"]], names[row["predicted"]]) for row in rows}
+
+    first, second = verdicts(baseline), verdicts(run)
+    ids = [sample_id for sample_id in first if sample_id in second]
+    if not ids:
+        return Pairing(baseline.name, run.name, split)
+    labels = [(second if later is run else first)[sample_id][0] for sample_id in ids]
+    before, after = ([each[sample_id][1] for sample_id in ids] for each in (first, second))
+    groups = [later.samples[sample_id]["group"] for sample_id in ids]
+    classes = sorted({*labels, *before, *after, *(cell or ())})
+    numbers = np.array([classes.index(label) for label in labels])
+    was_right, is_right = np.equal(labels, before), np.equal(labels, after)
+
+    def change(label: str, predicted: str) -> Change:
+        among = np.equal(labels, label)
+        was, now = among & np.equal(before, predicted), among & np.equal(after, predicted)
+        shifts = redrawn_shares(groups, among.astype(np.intp), now) - redrawn_shares(groups, among.astype(np.intp), was)
+        varied = len(set(np.array(groups)[among])) > 1
+        bounds = interval(shifts[:, 1]) if varied else None
+        return Change(label, predicted, int(among.sum()), int(was.sum()), int(now.sum()), bounds)
+
+    moved = Counter(zip(labels, after, strict=True))
+    moved.subtract(zip(labels, before, strict=True))
+    most_moved = sorted((each for each in moved if moved[each] and each[0] != each[1]), key=lambda c: -abs(moved[c]))
+    return Pairing(
+        baseline.name,
+        run.name,
+        split,
+        samples=len(ids),
+        groups=len(set(groups)),
+        relabelled=sum(first[sample_id][0] != second[sample_id][0] for sample_id in ids),
+        baseline_balanced_accuracy=score(classes, labels, before).balanced_accuracy,
+        balanced_accuracy=score(classes, labels, after).balanced_accuracy,
+        interval=interval(
+            balanced(redrawn_shares(groups, numbers, is_right) - redrawn_shares(groups, numbers, was_right))
+        ),
+        gained=np.array(ids)[is_right & ~was_right].tolist(),
+        lost=np.array(ids)[was_right & ~is_right].tolist(),
+        changes=[change(*each) for each in ([cell] if cell else most_moved[:SHOWN_CHANGES])],
+    )

@@ -1,0 +1,78 @@
+"""A small network on each gray frame under an LSTM, learned from nothing (Tatbak, 2020)."""
+
+from typing import Any, ClassVar
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from curate_schemas.version import Version
+from curate_schemas.words import CROP_HEIGHT, CROP_WIDTH, SAMPLE_FRAMES
+from curate_train.models.network import NetworkRecogniser
+from curate_train.models.recipe import Cost, Recipe, tuned
+
+SIZES = {"tuned": (64, 48), "paper": (CROP_HEIGHT, CROP_WIDTH)}
+MAX_SHIFT_PIXELS = 5
+
+
+class Scratch(NetworkRecogniser):
+    """The study gives 63,115,636 parameters and no layer sizes. `paper` has three convolutions of 32, 64 and 128
+    maps, an LSTM of 272 and a dense layer of 256, which come within 0.1% of that.
+
+    `tuned` has under a hundredth of the parameters. It sees the crops at 64x48, each with its difference from
+    the one before, normalises its batches, and is shown each sample shifted and perhaps mirrored.
+    """
+
+    RECIPES: ClassVar = {
+        "tuned": tuned(epochs=30, rate=2e-3, batch=16, patience=15),
+        "paper": Recipe("sgd", "squared-error", epochs=40, rate=1e-3, batch=5),
+    }
+    COSTS: ClassVar = {"tuned": Cost(0, 0.015, 0.006, megabytes=10), "paper": Cost(0, 0.3, 0.08, megabytes=200)}
+
+    def prepare(self, frames: NDArray[np.uint8]) -> NDArray[np.uint8]:
+        size = SIZES[self.recipe][::-1]
+        grays = (cv2.cvtColor(frame, cv2.COLOR_RGB2GRAY) for frame in frames)
+        return np.stack([cv2.resize(gray, size, interpolation=cv2.INTER_AREA) for gray in grays])[..., None]
+
+    def jitter(self, inputs: NDArray[np.uint8], version: Version, rng: np.random.Generator) -> NDArray[np.uint8]:
+        if self.recipe == "paper":
+            return inputs
+        allowed, (height, width) = version.record.augmentation, SIZES[self.recipe]
+        room = (MAX_SHIFT_PIXELS, MAX_SHIFT_PIXELS)
+        padded = np.pad(inputs, ((0, 0), (0, 0), room, room, (0, 0)), "reflect")
+        # An effect that one class may not have would become a cue against that class, so none has it.
+        barred = {effect for effects in allowed.skip.values() for effect in effects}
+        for sample, roomy in zip(inputs, padded, strict=True):
+            if allowed.shift and "shift" not in barred:
+                top, left = rng.integers(2 * MAX_SHIFT_PIXELS + 1, size=2)
+                sample[:] = roomy[:, top : top + height, left : left + width]
+            if "flip" not in barred and rng.random() < allowed.flip:
+                sample[:] = sample[:, :, ::-1]
+        return inputs
+
+    def build(self) -> Any:
+        from curate_train.backend import keras
+        from curate_train.models.lstm_head import band_head, on_each_frame, study_head
+
+        layers, ops = keras.layers, keras.ops
+
+        def study_trunk(x: Any) -> Any:
+            for maps, activation in ((32, "tanh"), (64, "relu"), (128, "relu")):
+                x = layers.Conv2D(maps, 3, padding="same", activation=activation)(x)
+                x = layers.Dropout(0.25)(layers.MaxPooling2D(2)(x))
+            return x
+
+        def small_trunk(x: Any) -> Any:
+            for maps, size, stride in ((16, 5, 2), (32, 3, 2), (64, 3, 2), (64, 3, 1)):
+                x = layers.Conv2D(maps, size, stride, padding="same", use_bias=False)(x)
+                x = layers.ReLU()(layers.BatchNormalization(momentum=0.9)(x))
+            return x
+
+        pixels = keras.Input((SAMPLE_FRAMES, *SIZES[self.recipe], 1), dtype="uint8")
+        x = layers.Rescaling(1 / 255)(pixels)
+        if self.recipe == "paper":
+            return keras.Model(pixels, study_head(on_each_frame(study_trunk, x), len(self.classes), 272, 256))
+        change = x[:, 1:] - x[:, :-1]
+        # Changes are small beside the picture itself, and say more about an action.
+        x = ops.concatenate([x - 0.5, ops.tanh(ops.concatenate([change[:, :1], change], axis=1) * 8)], axis=-1)
+        return keras.Model(pixels, band_head(on_each_frame(small_trunk, x), len(self.classes)))
