@@ -135,6 +135,12 @@ class QueueIndex:
             rows = self._rows("id", "copied", selections, queue.where, f"ORDER BY {order} LIMIT {limit:d}")
         return [sample_id for (sample_id,) in rows]
 
+    def class_ids(self) -> dict[str, int]:
+        """Of every sample that is imported or reviewed, the retired too."""
+        with self._lock:
+            self._catch_up()
+            return dict(self._memory.execute("SELECT id, class_id FROM copied WHERE state IN ('imported', 'reviewed')"))
+
     def _tally(self, table: str, selections: Sequence[str]) -> Counter[tuple[str, bool]]:
         sums = ", ".join(f"count(*) FILTER (WHERE {queue.where})" for queue in QUEUES.values())
         rows = self._rows(f"class_id, {UNCHECKED}, count(*), {sums}", table, selections, "1", "GROUP BY 1, 2")

@@ -21,6 +21,9 @@ def review(
     confused: Annotated[
         str | None, typer.Option(metavar="LABEL:PREDICTION", help="Only these mistakes of the run, such as fight:run.")
     ] = None,
+    against: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Another run: open what only one of the two gets right.")
+    ] = None,
     split: Annotated[str | None, typer.Option(metavar="S", help="train, val or test. With a run: val.")] = None,
     version: Annotated[str | None, typer.Option(metavar="V", help="Open on this version's samples.")] = None,
     video: Annotated[
@@ -43,6 +46,7 @@ def review(
     open_project().review(
         run=run,
         confused=confused,
+        against=against,
         split=split,
         version=version,
         video=video,

@@ -1,10 +1,10 @@
 """The part of a project that a review is about: some videos, a version, a run and its mistakes."""
 
-from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from pydantic import BaseModel
 
@@ -20,13 +20,20 @@ from curate_schemas.run import Run, read_run, run_names
 from curate_schemas.version import ManifestRow, Version, read_version, version_names
 from curate_schemas.words import SPLITS, Split
 
+if TYPE_CHECKING:
+    from curate_train.analysis.comparing import Pairing
+
 
 class Pick(BaseModel):
-    """Samples of the version or run in focus. With a run and no `cell`, they are all its mistakes."""
+    """Samples of the version or run in focus. With a run and neither `cell` nor `only`, they are all its mistakes."""
 
     split: Split | None = None
-    # The version's label and the run's prediction.
+    # A label and the run's prediction.
     cell: tuple[str, str] | None = None
+    # Go by today's labels, and not the version's.
+    corrected: bool = False
+    # Beside another run: what only that one gets right, or only this one.
+    only: Literal["lost", "gained"] | None = None
 
 
 class Subject(BaseModel):
@@ -36,6 +43,7 @@ class Subject(BaseModel):
     who: str
     video_ids: set[str] | None = None
     run: str | None = None
+    against: str | None = None
     version: str | None = None
     pick: Pick | None = None
 
@@ -53,16 +61,23 @@ def read_subject(folder: ProjectFolder, options: ReviewOptions) -> Subject:
     run, version, confused = options.get("run"), options.get("version"), options.get("confused")
     split = _named_split(options.get("split"))
     subject = Subject(who=options.get("who") or login_name(), video_ids=_video_ids(folder, options))
-    if confused and not run:
+    if needy := next((name for name in ("confused", "against") if options.get(name) and not run), None):
         names = run_names(folder.root)
         remedy = f"Add --run with one of {', '.join(names)}." if names else "Make one with `curate train`."
-        raise CurateError("--confused needs a run.", remedy)
+        raise CurateError(f"--{needy} needs a run.", remedy)
     if run:
-        trained_on = read_run(folder.root, run).record.version
+        from curate_train.analysis.wording import first_look
+
+        opened = read_run(folder.root, run)
+        trained_on = opened.record.version
         if version and version.lower() != trained_on:
             raise CurateError(f"Run '{run}' was trained on {trained_on}, not {version}.", "Leave out --version.")
         cell = _cell(read_classes(folder), confused) if confused else None
-        subject.run, subject.pick = run, Pick(split=split or "val", cell=cell)
+        subject.run, subject.against = run, options.get("against")
+        if subject.against == run:
+            raise CurateError(f"Run '{run}' cannot be set against itself.", "Give --against another run.")
+        only = subject.against and not cell
+        subject.pick = Pick(split=split or first_look(opened), cell=cell, only="lost" if only else None)
     elif version or split:
         subject.version, subject.pick = read_version(folder.root, version).folder.name, Pick(split=split)
     return subject
@@ -108,29 +123,65 @@ class Focus:
     def __init__(self, folder: ProjectFolder, subject: Subject) -> None:
         self.folder, self.subject = folder, subject
         self.run: Run | None = read_run(folder.root, subject.run) if subject.run else None
+        self.rival: Run | None = read_run(folder.root, subject.against) if subject.against else None
+        # By run: the class names that they were made with, and the verdicts.
+        self._verdicts: dict[str, tuple[dict[str, str], dict[str, Verdict]]] = {}
+        self._pairings: dict[Split, Pairing] = {}
 
     @cached_property
     def version(self) -> Version | None:
         return read_version(self.folder.root, self.subject.version) if self.subject.version else None
 
     @cached_property
+    def leaky(self) -> bool:
+        """Whether the splits that this review shows come from a leaky version."""
+        frozen = self.run or self.version or (version_names(self.folder.root) and read_version(self.folder.root))
+        return any(each.record.leaky for each in (frozen, self.rival) if each)
+
+    @property
     def run_classes(self) -> dict[str, str]:
-        """Today's name for each class of the run."""
-        classes, ids = read_classes(self.folder), self.run.record.class_ids if self.run else {}
+        return self._names_today(self.run)
+
+    def _names_today(self, run: Run | None) -> dict[str, str]:
+        """Today's name for each class of a run."""
+        classes, ids = read_classes(self.folder), run.record.class_ids if run else {}
         return {name: classes.with_id(ids[name]).name if classes.find(name) else name for name in ids}
 
-    @cached_property
+    @property
     def verdicts(self) -> dict[str, Verdict]:
+        return self._verdicts_of(self.run)
+
+    @property
+    def rival_verdicts(self) -> dict[str, Verdict]:
+        return self._verdicts_of(self.rival)
+
+    def _verdicts_of(self, run: Run | None) -> dict[str, Verdict]:
         """Augmented copies are left out, since only their parents can be relabelled."""
-        if not self.run:
+        if run is None:
             return {}
-        names = self.run_classes
-        known = set(read_sample_ids(self.folder.db, self.subject.video_ids, retired=True))
-        return {
-            row["sample_id"]: Verdict(row["split"], names[row["label"]], names[row["predicted"]], row["confidence"])
-            for row in self.run.predictions
-            if row["sample_id"] in known
-        }
+        names = self._names_today(run)
+        if self._verdicts.get(run.name, ({}, {}))[0] != names:
+            known = set(read_sample_ids(self.folder.db, self.subject.video_ids, retired=True))
+            rows = (row for row in run.predictions if row["sample_id"] in known)
+            self._verdicts[run.name] = (
+                names,
+                {
+                    row["sample_id"]: Verdict(
+                        row["split"], names[row["label"]], names[row["predicted"]], row["confidence"]
+                    )
+                    for row in rows
+                },
+            )
+        return self._verdicts[run.name][1]
+
+    def pairing(self, split: Split) -> "Pairing":
+        from curate_train.analysis.comparing import pair
+
+        if not (self.run and self.rival):
+            raise CurateError("This review compares no runs.", remedy="Start it with --run and --against.")
+        if split not in self._pairings:
+            self._pairings[split] = pair(self.rival, self.run, split)
+        return self._pairings[split]
 
     @cached_property
     def copies(self) -> dict[str, list[ManifestRow]]:
@@ -162,28 +213,35 @@ class Focus:
         # A copy stands for its parent, which balancing may have left out.
         return {row["parent_id"] or row["sample_id"]: row["split"] for row in version.manifest + version.reserve}
 
-    def picked(self, pick: Pick) -> list[str]:
+    def opening_pick(self) -> Pick | None:
+        """Beside another run that gets nothing more right, there is only the other side to see."""
+        pick = self.subject.pick
+        if pick and pick.only and not self.pairing(pick.split or "val").lost:
+            return pick.model_copy(update={"only": "gained"})
+        return pick
+
+    def picked(self, pick: Pick, verdicts: Mapping[str, Verdict]) -> list[str]:
         """A run's samples come most confident first."""
         if not self.run:
             return [sample_id for sample_id, split in self.frozen_ids.items() if pick.split in (None, split)]
-        ranked = sorted(self.verdicts.items(), key=lambda entry: -entry[1].confidence)
-        return [
-            sample_id
-            for sample_id, (split, label, predicted, _) in ranked
-            if pick.split in (None, split) and ((label, predicted) == pick.cell if pick.cell else label != predicted)
-        ]
+        if pick.only:
+            ids = [each for each in getattr(self.pairing(pick.split or "val"), pick.only) if each in verdicts]
+        else:
+            ids = [
+                sample_id
+                for sample_id, (split, label, predicted, _) in verdicts.items()
+                if pick.split in (None, split)
+                and ((label, predicted) == pick.cell if pick.cell else label != predicted)
+            ]
+        return sorted(ids, key=lambda sample_id: -verdicts[sample_id].confidence)
 
-    def stages(self, pick: Pick) -> list[dict[str, Any]]:
-        """The same samples as `picked`, as a FiftyOne view. The wall knows the stage by its id."""
+    def stages(self, pick: Pick, picked: Sequence[str]) -> list[dict[str, Any]]:
+        """The picked samples as a FiftyOne view. The wall knows the stage by its id."""
         query: dict[str, Any] = {"split": pick.split or {"$ne": None}}
-        if pick.cell:
+        if pick.only or pick.corrected:
+            query = {"sample_id": {"$in": picked}}
+        elif pick.cell:
             query |= {"version_label.label": pick.cell[0], "prediction.label": pick.cell[1]}
         elif self.run:
             query["mistaken"] = True
         return [{"_cls": "fiftyone.core.stages.Match", "kwargs": [["filter", query]], "_uuid": "curate-pick"}]
-
-    def confusion(self, split: Split) -> dict[str, Any]:
-        """A row for each label and a column for each prediction."""
-        names = list(dict.fromkeys(self.run_classes.values()))
-        cells = Counter((each.label, each.predicted) for each in self.verdicts.values() if each.split == split)
-        return {"classes": names, "rows": [[cells[label, predicted] for predicted in names] for label in names]}

@@ -61,7 +61,9 @@ class Guard:
         async def send_with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":
                 headers = MutableHeaders(scope=message)
-                headers.update(_HEADERS)
+                # A second policy adds to one that the response has, such as a report's sandbox.
+                for name, value in _HEADERS.items():
+                    headers.append(name, value)
                 if "token" in request.query_params:
                     headers.append("set-cookie", f"{self._cookie}={self._token}; Path=/; HttpOnly; SameSite=Lax")
             await send(message)

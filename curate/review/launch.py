@@ -46,7 +46,7 @@ def review(folder: ProjectFolder, options: ReviewOptions) -> None:
         token = secrets.token_urlsafe(24)
         wall = Wall(focus, address.shared)
         app = Guard(review_app(wall, Relay(backstage.address)), address, token)
-        with _serving(app, listener), suppress(KeyboardInterrupt):
+        with closing(wall.explainer), _serving(app, listener), suppress(KeyboardInterrupt):
             if address.shared:
                 log.info("Anyone with this address can see and edit the project, and the traffic is not encrypted.")
             log.info("Reviewing %s. Ctrl-C ends it.", folder.root)

@@ -10,6 +10,8 @@ class ReviewOptions(TypedDict, total=False):
     run: str | None
     # "fight:run": only the samples labelled fight that the run calls run.
     confused: str | None
+    # Another run: open what only one of the two gets right.
+    against: str | None
     split: str | None
     version: str | None
     # Open only these videos and groups.

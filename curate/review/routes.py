@@ -12,7 +12,7 @@ from starlette.responses import FileResponse, HTMLResponse, JSONResponse, Redire
 from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
-from curate.review import closer_look, corrections, media, versioning
+from curate.review import closer_look, corrections, media, mistakes, versioning
 from curate.review.edits import save_edits
 from curate.review.page import DATASET, PLUGIN_FOLDER, PLUGIN_URL, page_html, static_folder
 from curate.review.relay import Relay
@@ -34,6 +34,10 @@ CALLS: dict[str, Callable[[Wall, Any], Json]] = {
     "balance": corrections.balance,
     "class": corrections.change_class,
     "video": corrections.change_video,
+    "matrix": mistakes.matrix,
+    "results": mistakes.results,
+    "probabilities": mistakes.probabilities,
+    "explanation": mistakes.explanation,
     "versions": versioning.overview,
     "preview": versioning.preview,
     "split": versioning.make,
@@ -118,6 +122,7 @@ def review_app(wall: Wall, relay: Relay) -> Starlette:
         _media_route("/curate/filmstrips/{id}.jpg", media.filmstrip, folder),
         _media_route("/curate/sources/{id}.mp4", closer_look.source_clip, folder),
         _media_route("/curate/copies/{id}/{place:int}.jpg", versioning.stored_copy, wall),
+        _media_route("/curate/report", mistakes.report, wall),
         Route("/media", lambda request: media.preview(folder, request)),
         Route("/events", relay.events, methods=["POST"]),
         Route("/{rest:path}", relay.forward, methods=["GET", "POST", "PUT", "PATCH", "DELETE"]),

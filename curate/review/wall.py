@@ -4,6 +4,7 @@ import secrets
 import threading
 from collections.abc import Sequence
 from dataclasses import asdict
+from itertools import accumulate
 from pathlib import PurePath
 from typing import Annotated, Any
 
@@ -14,7 +15,8 @@ from curate.catalog.classes import read_classes
 from curate.catalog.queues import QUEUES, QueueIndex, all_queues
 from curate.catalog.samples import POOR_QUALITY, read_samples
 from curate.review.colours import class_colour
-from curate.review.focus import Focus, Pick
+from curate.review.explaining import ExplainingProcess
+from curate.review.focus import Focus, Pick, Verdict
 from curate.review.page import project_key
 from curate.review.presence import Presence
 
@@ -51,13 +53,14 @@ class Wall:
     def __init__(self, focus: Focus, shared: bool) -> None:
         self.focus, self.folder, self._shared = focus, focus.folder, shared
         self.presence = Presence()
+        self.explainer = ExplainingProcess(self.folder.root, self.folder.cache / "review" / "model.txt")
         self._launch = secrets.token_hex(4)
         self._index = QueueIndex(self.folder.db, focus.subject.video_ids)
         self._selections: dict[str, None] = {}
         self._selecting = threading.Lock()
 
     def opening(self) -> Json:
-        subject, frozen = self.focus.subject, self.focus.run or self.focus.version
+        subject, pick = self.focus.subject, self.focus.opening_pick()
         return {
             "project": project_key(self.folder),
             "launch": self._launch,
@@ -65,9 +68,10 @@ class Wall:
             "who": subject.who,
             "shared": self._shared,
             "run": subject.run,
+            "against": subject.against,
             "version": subject.version,
-            "leaky": frozen is not None and frozen.record.leaky,
-            "pick": subject.pick and subject.pick.model_dump(),
+            "leaky": self.focus.leaky,
+            "pick": pick and pick.model_dump(),
             "videos": subject.video_ids and len(subject.video_ids),
             "frames_per_s": self.folder.settings.sampling.frames_per_s,
         }
@@ -89,9 +93,18 @@ class Wall:
                 self._index.forget(unused)
         return name
 
+    def corrected_verdicts(self) -> dict[str, Verdict]:
+        """With today's labels. A sample that has none now is left out."""
+        names, class_ids = {each.id: each.name for each in read_classes(self.folder)}, self._index.class_ids()
+        return {
+            sample_id: verdict._replace(label=names[class_ids[sample_id]])
+            for sample_id, verdict in self.focus.verdicts.items()
+            if class_ids.get(sample_id) in names
+        }
+
     def pick(self, pick: Pick) -> Json:
-        answer = {"selection": self.select(self.focus.picked(pick)), "stages": self.focus.stages(pick)}
-        return answer | {"confusion": self.focus.confusion(pick.split or "val") if self.focus.run else None}
+        ids = self.focus.picked(pick, self.corrected_verdicts() if pick.corrected else self.focus.verdicts)
+        return {"selection": self.select(ids), "stages": self.focus.stages(pick, ids)}
 
     def _admit(self, visitor: Visitor) -> None:
         self.expect_project(visitor.project)
@@ -105,9 +118,9 @@ class Wall:
         """In the order asked for. Of two tiles of one sample, that with the higher `revision` is the newer."""
         revision, classes = self.folder.db.revision(), read_classes(self.folder)
         class_ids = {each.name: each.id for each in classes}
-        tiles = {}
+        tiles, verdicts, rivals = {}, self.focus.verdicts, self.focus.rival_verdicts
         for sample in read_samples(self.folder, ids=sample_ids):
-            verdict = self.focus.verdicts.get(sample.sample_id)
+            verdict, rival = verdicts.get(sample.sample_id), rivals.get(sample.sample_id)
             tiles[sample.sample_id] = {
                 "id": sample.sample_id,
                 "revision": revision,
@@ -116,6 +129,7 @@ class Wall:
                 "proposal": class_ids.get(sample.proposal),
                 "confidence": sample.confidence,
                 "verdict": verdict and verdict._asdict(),
+                "rival": rival and rival._asdict(),
                 "copies": len(self.focus.copies.get(sample.sample_id, ())),
                 "flaws": (sample.flaws or "poor") if sample.quality < POOR_QUALITY else "",
                 "retired": bool(sample.retired),
@@ -139,13 +153,18 @@ class Wall:
             head = self._index.first(queue, asked.selections, len(passed) + len(taken) + 2 * asked.size)
             waiting = [sample_id for sample_id in head if sample_id not in passed]
             coming = (asked.again or []) + ([each for each in waiting if each not in taken] or waiting)
-            ids = asked.again or coming[: asked.size]
+            ids = asked.again or self._filling(coming, asked.size)
             self.presence.sit(asked.browser, asked.who, ids)
         return {
             "tiles": self.tiles(ids),
             "upcoming": coming[len(ids) :][: asked.size],
             "shared_with": sorted({seat.who for seat in seats if set(seat.sample_ids) & set(ids)}),
         }
+
+    def _filling(self, sample_ids: Sequence[str], size: int) -> list[str]:
+        """As many as make a page of that size together with their augmented copies, and at least one."""
+        tiles = accumulate(1 + len(self.focus.copies.get(sample_id, ())) for sample_id in sample_ids[:size])
+        return list(sample_ids[: max(1, sum(count <= size for count in tiles))])
 
     def pulse(self, asked: PulseRequest) -> Json:
         self._admit(asked)

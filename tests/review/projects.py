@@ -1,14 +1,12 @@
 """Small projects to review."""
 
 from datetime import UTC, datetime
-from itertools import cycle
+from itertools import cycle, product
 
 import numpy as np
 
 from curate.catalog.groups import regroup
-from curate.versions.making import make_version
-from curate_schemas.run import PREDICTION_COLUMNS, Metrics, RunRecord, Scores
-from curate_schemas.tables import write_table
+from curate_schemas.run import Metrics, RunRecord, Scores, write_predictions
 from curate_schemas.version import read_version
 from curate_schemas.words import SPLITS
 from tests.catalogs import add_clip, drawn_filmstrip, new_folder
@@ -35,17 +33,18 @@ def labelled_project(root, clips=8, unlabelled=12):
     return folder
 
 
-def add_guessing_run(folder, name="first"):
-    """A version, and the files of a run that guesses each class in turn. Returns its rows of predictions.csv."""
-    make_version(folder, {"augment": 1})
+def add_guessing_run(folder, name="first", shift=0):
+    """The files of a run on the latest version that guesses each class in turn. Returns its predictions."""
     version = read_version(folder.root)
     classes, random = version.record.classes, np.random.default_rng(0)
-    rows = [
-        (row["sample_id"], split, label, guess, round(random.uniform(0.3, 1), 3))
-        for split in SPLITS
-        for label in classes
-        for row, guess in zip([row for row in version.rows(split) if row["label"] == label], cycle(classes))
-    ]
+    predictions = []
+    for split, label in product(SPLITS, classes):
+        rows = [row for row in version.rows(split) if row["label"] == label]
+        for row, guess in zip(rows, cycle(classes[shift:] + classes[:shift])):
+            confidence = round(random.uniform(0.3, 1), 3)
+            probabilities = dict.fromkeys(classes, (1 - confidence) / (len(classes) - 1)) | {guess: confidence}
+            verdict = {"predicted": guess, "confidence": confidence, "probabilities": probabilities}
+            predictions.append({"sample_id": row["sample_id"], "split": split, "label": label} | verdict)
     scores = Scores.model_construct(samples=0, accuracy=0, balanced_accuracy=0, per_class={}, confusion=[])
     record = RunRecord(
         **version.record.model_dump(include={"classes", "class_ids", "sampling", "crop", "leaky"}),
@@ -61,7 +60,5 @@ def add_guessing_run(folder, name="first"):
     run.mkdir(parents=True)
     (run / "run.json").write_text(record.model_dump_json())
     (run / "metrics.json").write_text(Metrics(classes=classes, train=scores, val=scores, test=scores).model_dump_json())
-    with (run / "predictions.csv").open("w") as file:
-        columns = [*PREDICTION_COLUMNS, *(f"p_{each}" for each in classes)]
-        write_table(file, columns, [(*row, *[1 / len(classes)] * len(classes)) for row in rows])
-    return [dict(zip(PREDICTION_COLUMNS, row, strict=True)) for row in rows]
+    write_predictions(run, classes, predictions, version.manifest + version.reserve)
+    return predictions

@@ -7,6 +7,7 @@ from curate.catalog.class_edits import rename_class
 from curate.catalog.samples import read_samples
 from curate.review.focus import Focus, read_subject
 from curate.review.mirror.documents import object_id
+from curate.versions.making import make_version
 from curate_schemas.errors import CurateError
 from curate_schemas.version import read_version
 from tests.browser import Review, click_cell, expect_on_wall, new_page, open_wall, wait_until_saved, wall_ids
@@ -17,6 +18,7 @@ from tests.review.projects import add_guessing_run, labelled_project
 @pytest.fixture
 def trained(tmp_path):
     folder = labelled_project(tmp_path, unlabelled=1)
+    make_version(folder, {"augment": 1})
     rows = sorted(add_guessing_run(folder), key=lambda row: -row["confidence"])
     known = {sample.sample_id for sample in read_samples(folder)}
 
@@ -81,7 +83,7 @@ def test_a_confusion_follows_the_split_and_a_renamed_class(trained):
     rename_class(folder, "fight", "a:brawl")
     for confused in ("fight:run", "a:brawl:run"):
         focus = Focus(folder, read_subject(folder, {"run": "first", "confused": confused, "split": "train"}))
-        assert set(focus.picked(focus.subject.pick)) == set(cell("fight", "run", "train"))
+        assert set(focus.picked(focus.subject.pick, focus.verdicts)) == set(cell("fight", "run", "train"))
 
     for options, message in [
         ({"run": "second"}, "There is no run 'second'"),
@@ -89,6 +91,8 @@ def test_a_confusion_follows_the_split_and_a_renamed_class(trained):
         ({"run": "first", "confused": "fight"}, "LABEL:PREDICTION"),
         ({"run": "first", "confused": "sit:rum"}, "Did you mean 'run'"),
         ({"run": "first", "version": "v2"}, "was trained on v1"),
+        ({"against": "first"}, "--against needs a run"),
+        ({"run": "first", "against": "first"}, "against itself"),
         ({"split": "dev"}, "There is no split 'dev'"),
         ({"group": "nobody"}, "no group 'nobody'"),
         ({"video": "none.mp4"}, "no video 'none.mp4'"),
@@ -103,7 +107,7 @@ def test_copies_stand_beside_their_parent_and_a_version_is_made_and_exported(bro
     with Review(folder.root, "--version", "v1", "--group", copy["group"]) as review:
         page = open_wall(new_page(browser), review.url, fiftyone=False)
         assert set(wall_ids(page)) == {each.sample_id for each in read_samples(folder) if each.group == copy["group"]}
-        beside = page.locator(f'.tile[data-id="{copy["parent_id"]}"] + .copy img').get_attribute("src")
+        beside = page.locator(f'.tile[data-id="{copy["parent_id"]}"] + .copy .clip').get_attribute("data-url")
         assert page.request.get(review.origin + beside).body() == (folder.root / copy["path"]).read_bytes()
 
         page.get_by_role("button", name="Versions").click()

@@ -97,6 +97,8 @@ def evaluate_run(dataset: Any, focus: Focus) -> None:
         view = dataset.match({"split": split})
         if view.count():
             # The key becomes the name of a field.
-            key = to_slug(f"run {focus.run.name[:40]} {split}").replace("-", "_")
+            key = to_slug(f"run {focus.run.name[:40]} {split}{' leaky' if focus.run.record.leaky else ''}").replace(
+                "-", "_"
+            )
             classes = list(dict.fromkeys(focus.run_classes.values()))
             view.evaluate_classifications("prediction", gt_field="version_label", eval_key=key, classes=classes)

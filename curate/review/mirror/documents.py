@@ -49,13 +49,13 @@ def object_id(name: str) -> ObjectId:
 class Documents:
     def __init__(self, focus: Focus) -> None:
         self._focus = focus
-        self._splits = focus.splits()
+        self._splits, self._verdicts = focus.splits(), focus.verdicts
         folders = [Path(video.path).parent for video in read_videos(focus.folder)]
         self._footage = f"{commonpath(folders)}/" if folders else ""
 
     def content(self, sample: Sample, tags: list[str]) -> Document:
         """The fields that follow the catalog."""
-        sample_id, verdict = sample.sample_id, self._focus.verdicts.get(sample.sample_id)
+        sample_id, verdict = sample.sample_id, self._verdicts.get(sample.sample_id)
         fields: Document = {name: getattr(sample, name) for name in _COPIED}
         fields |= {name: getattr(sample, name) or None for name in _COPIED_IF_SET}
         fields |= {

@@ -61,10 +61,12 @@ class Mirror:
     def push(self) -> None:
         """Bring FiftyOne up to date with the catalog. Quick when nothing has changed."""
         with self._lock:
+            renamed = False
             if (classes := list(read_classes(self._folder))) != self._classes:
                 dress_dataset(self.dataset, self.focus, read_classes(self._folder))
-                self._classes = classes
-            if version_names(self._folder.root) != self._versions:
+                # A run's labels and predictions go by today's names too.
+                renamed, self._classes = bool(self._classes and self.focus.run), classes
+            if renamed or version_names(self._folder.root) != self._versions:
                 self._documents = Documents(self.focus)
                 self._push_everything()
             elif (revision := self._folder.db.revision()) != self._revision:

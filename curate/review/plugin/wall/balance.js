@@ -1,41 +1,18 @@
 // Samples and groups for each class, so that a reviewer sees what is missing and when to stop.
 
 import { openClasses } from "./classes.js";
+import { keptCurrent } from "./current.js";
 import { button, h } from "./dom.js";
 import { openLook } from "./look.js";
 import { openQueue } from "./paging.js";
-import { call, pause } from "./server.js";
-import { changed, state } from "./state.js";
+import { state } from "./state.js";
 import { colourOf } from "./tile.js";
 import { counted, number } from "./words.js";
 
 // Three splits need a group each.
 const FEWEST_GROUPS = 3;
-// Counting groups reads the whole catalog, so it is given a rest many times as long as it took.
-const REST = 10;
-const LONGEST_REST_MS = 5000;
 
-let status = null;
-let countedAt = "";
-let counting = false;
-
-async function recount() {
-  const stamp = JSON.stringify([state.revision, state.classes]);
-  if (counting || stamp === countedAt) return;
-  counting = true;
-  const started = performance.now();
-  try {
-    status = await call("balance");
-    countedAt = stamp;
-    changed();
-    await pause(Math.min(LONGEST_REST_MS, REST * (performance.now() - started)));
-  } catch {
-    // The pulse reports a lost server.
-    await pause(1000);
-  }
-  counting = false;
-  changed();
-}
+const currentBalance = keptCurrent("balance");
 
 const listed = (counts) =>
   Object.entries(counts)
@@ -70,7 +47,7 @@ function classRow(count, scale) {
 }
 
 export function balance() {
-  recount();
+  const status = currentBalance();
   if (!status) return h("p.faint", null, "Counting…");
   const scale = Math.max(1, ...status.classes.map((count) => count.samples + count.states.proposed));
   const { unlabelled, rejected } = status.states;

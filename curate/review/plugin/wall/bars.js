@@ -11,6 +11,8 @@ import { currentQueue, state } from "./state.js";
 import { openVersions } from "./versions.js";
 import { counted, number } from "./words.js";
 
+const LEAKY = "Train and val were split by sample, so val flatters any model. Only test is unseen groups.";
+
 // A queue that empties as it is worked measures its progress against the most that it has held.
 const largest = new Map();
 
@@ -65,6 +67,7 @@ export function queueBar() {
       state.queues.filter((queue) => !isClassQueue(queue)).map(queueTab),
       classMenu(),
     ),
+    state.opening.leaky && h("span.chip.caution", { title: LEAKY }, "Leaky split"),
     button(".quiet.who", { onclick: askName, title: "Your name in the log, and who else is here" }, state.who, others),
   ];
 }
@@ -82,10 +85,10 @@ function progress() {
   ];
 }
 
-function pickName({ split, cell }) {
-  const { run, version, leaky } = state.opening;
-  const what = cell ? `${cell[0]} → ${cell[1]}` : run && "mistakes";
-  return [run ?? version, leaky && "leaky split", split, what].filter(Boolean).join(" · ");
+function pickName({ split, cell, only }) {
+  const { run, against, version } = state.opening;
+  const what = only ? `only ${only === "lost" ? against : run} is right` : cell ? cell.join(" → ") : run && "mistakes";
+  return [!only && (run ?? version), split, what].filter(Boolean).join(" · ");
 }
 
 const chip = (text, clear) =>

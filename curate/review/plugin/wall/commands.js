@@ -10,6 +10,7 @@ import { openPicker } from "./picker.js";
 import { moveBy, moveTo, selectPage, selectRestOfTrack } from "./selection.js";
 import { changed, state } from "./state.js";
 import { kept } from "./storage.js";
+import { openWhy } from "./why.js";
 
 export const SPEEDS = [0.25, 0.5, 1, 2];
 
@@ -39,11 +40,12 @@ export const COMMANDS = {
   },
   next: { keys: ["]", "PageDown"], help: "Next page, accepting nothing", run: nextPage },
   previous: { keys: ["[", "PageUp"], help: "Previous page", run: previousPage },
-  undo: { keys: ["z", "Ctrl+z"], help: "Undo", run: () => reverse("undo") },
-  redo: { keys: ["y", "Ctrl+y", "Ctrl+Shift+z"], help: "Redo", run: () => reverse("redo") },
+  undo: { keys: ["z", "Ctrl+z"], help: "Undo", always: true, run: () => reverse("undo") },
+  redo: { keys: ["y", "Ctrl+y", "Ctrl+Shift+z"], help: "Redo", always: true, run: () => reverse("redo") },
   track: { keys: ["t", "End"], help: "Select the rest of the track", run: selectRestOfTrack },
   all: { keys: ["Ctrl+a"], help: "Select the page", run: selectPage },
   look: { keys: [" "], help: "A closer look", run: openLook },
+  why: { keys: ["w"], help: "Why the run gave this sample its class", needsRun: true, run: openWhy },
   larger: { keys: ["+", "="], help: "Larger tiles", run: () => resize(-1) },
   smaller: { keys: ["-"], help: "Smaller tiles", run: () => resize(1) },
   faster: { keys: [">"], help: "Faster", run: () => changeSpeed(1) },
@@ -59,6 +61,8 @@ const classWithKey = (key) => state.classes.find((each) => each.key && each.key.
 /** A command's keys as they are written on a keyboard, less those that classes have taken. */
 export const keysOf = (command) => command.keys.filter((key) => !classWithKey(key)).map((key) => KEY_NAMES[key] ?? key);
 
+export const usableCommands = () => Object.values(COMMANDS).filter((command) => state.opening.run || !command.needsRun);
+
 export function commandFor(event) {
   if (event.altKey && !event.getModifierState("AltGraph")) return undefined;
   let key = event.key.length === 1 ? event.key.toLowerCase() : event.key;
@@ -66,12 +70,22 @@ export function commandFor(event) {
   // On some layouts, such as the French, the row of digits types other signs unless Shift is held.
   const digit = key.length === 1 && !event.shiftKey && event.code.match(/^Digit(\d)$/)?.[1];
   const action = classWithKey(key) ?? (digit && classWithKey(digit));
-  return action ? { decision: action.id } : Object.values(COMMANDS).find((command) => command.keys.includes(key));
+  return action ? { decision: action.id } : usableCommands().find((command) => command.keys.includes(key));
 }
 
-/** While a page is turning, a command would act on samples that the reviewer has not seen. */
+/** In a dialog, `actions` say what commands do there, and `decide` takes the labels. Returns whether the key was used. */
+export function performInDialog(event, actions, decide) {
+  const command = commandFor(event);
+  if (!command) return false;
+  const pick = command === COMMANDS.pick && (() => openPicker(decide));
+  const action = "decision" in command ? () => decide(command.decision, "key") : pick || actions.get(command);
+  if (action && (!event.repeat || command.repeats)) action();
+  return Boolean(action);
+}
+
+/** While a page is turning, most commands would act on samples that the reviewer has not seen. */
 export function perform(command, event) {
-  if (state.turning) return;
+  if (state.turning && !command.always) return;
   if ("decision" in command) labelSelection(command.decision, event.type === "keydown" ? "key" : "mouse");
   else command.run(event);
 }

@@ -1,10 +1,13 @@
 // Building and updating elements. Text always goes in as text, so no name can become markup.
 
+const SVG = "http://www.w3.org/2000/svg";
+const SVG_TAGS = ["svg", "polyline"];
+
 /** `h("button.primary", { onclick }, "Save")`. Children that are null or false are left out. */
 export function h(selector, properties, ...children) {
   const [tag, ...classes] = selector.split(".");
-  const element = document.createElement(tag || "div");
-  if (classes.length) element.className = classes.join(" ");
+  const element = SVG_TAGS.includes(tag) ? document.createElementNS(SVG, tag) : document.createElement(tag || "div");
+  if (classes.length) element.classList.add(...classes);
   element.handlers = {};
   for (const [name, value] of Object.entries(properties ?? {})) {
     if (name.startsWith("on")) element[name] = element.handlers[name] = value;

@@ -108,7 +108,15 @@ export function drawGrid() {
   state.tiles.map(asShown).forEach((tile, place) => {
     const cell = cells.get(tile.id);
     const [selected, current] = [state.selected.has(tile.id), place === state.cursor];
-    const look = [tile.class, tile.state, tile.saving, tile.proposal, tile.confidence, tile.retired];
+    const look = [
+      tile.class,
+      tile.state,
+      tile.saving,
+      tile.proposal,
+      tile.confidence,
+      tile.retired,
+      tile.verdict?.predicted,
+    ];
     const drawn = [...look, selected, current, names].join();
     if (drawn === cell.drawn) return;
     cell.drawn = drawn;

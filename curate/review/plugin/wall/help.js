@@ -1,6 +1,6 @@
 // The list of keys, with each class's description.
 
-import { COMMANDS, keysOf } from "./commands.js";
+import { keysOf, usableCommands } from "./commands.js";
 import { openDialog } from "./dialog.js";
 import { h } from "./dom.js";
 import { state } from "./state.js";
@@ -36,7 +36,7 @@ function legend() {
 }
 
 export function openHelp() {
-  const commands = Object.values(COMMANDS).filter((command) => command.help);
+  const commands = usableCommands().filter((command) => command.help);
   const keys = [...SELECTING, ...commands.map((command) => [keysOf(command).slice(0, 2), command.help])];
   const dialog = openDialog({
     name: "help",

@@ -10,7 +10,7 @@ import { colourOf } from "./tile.js";
 // With more classes than this, only those with a key get a button.
 const BUTTONS = 10;
 
-const keyOf = (command) =>
+export const keyOf = (command) =>
   keysOf(command)
     .slice(0, 1)
     .map((key) => h("kbd", null, key));

@@ -1,6 +1,6 @@
 // A closer look at one sample: large, beside the footage that it came from, above its video's timeline.
 
-import { COMMANDS, commandFor } from "./commands.js";
+import { COMMANDS, performInDialog } from "./commands.js";
 import { choice, field, form, openDialog } from "./dialog.js";
 import { button, h, morph } from "./dom.js";
 import { filmstripUrl } from "./filmstrips.js";
@@ -8,7 +8,6 @@ import { decisionButtons } from "./label-bar.js";
 import { asShown, labelSamples, reverse } from "./labelling.js";
 import { submit } from "./outbox.js";
 import { replaceTile } from "./paging.js";
-import { openPicker } from "./picker.js";
 import { moveBy, moveTo, tileAtCursor } from "./selection.js";
 import { call } from "./server.js";
 import { sourcePlayer } from "./source-player.js";
@@ -48,6 +47,8 @@ function largeSample(look) {
       ".row",
       null,
       button("", { onclick: () => look.showFrame(moving ? 0 : null) }, moving ? "Pause" : "Play"),
+      button("", { onclick: () => look.step(-1), title: "Previous sample" }, "‹"),
+      button("", { onclick: () => look.step(1), title: "Next sample" }, "›"),
       h("span.faint.frame-number", null, !moving && `Frame ${look.frame + 1} of ${FRAMES}`),
     ),
   ];
@@ -138,7 +139,6 @@ function newLook(sampleId) {
 }
 
 function keyInLook(look, event, close) {
-  const command = commandFor(event);
   const stepFrame = (by) => look.showFrame(look.frame === null ? 0 : (look.frame + by + FRAMES) % FRAMES);
   const actions = new Map([
     [COMMANDS.left, () => stepFrame(-1)],
@@ -147,13 +147,10 @@ function keyInLook(look, event, close) {
     [COMMANDS.down, () => look.step(1)],
     [COMMANDS.accept, () => look.showFrame(look.frame === null ? 0 : null)],
     [COMMANDS.look, close],
-    [COMMANDS.pick, () => openPicker(look.decide)],
     [COMMANDS.undo, () => reverse("undo").then(look.load)],
     [COMMANDS.redo, () => reverse("redo").then(look.load)],
   ]);
-  const action = command && ("decision" in command ? () => look.decide(command.decision, "key") : actions.get(command));
-  if (action && (!event.repeat || command.repeats)) action();
-  return Boolean(action);
+  return performInDialog(event, actions, look.decide);
 }
 
 export function openLook() {

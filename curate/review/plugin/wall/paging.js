@@ -3,6 +3,7 @@
 import { filmstripUrl, load, preload, projected } from "./filmstrips.js";
 import { callNarrowed, resolvePick, resolveView } from "./narrowing.js";
 import { pulse } from "./pulse.js";
+import { pause } from "./server.js";
 import { changed, currentQueue, notify, state } from "./state.js";
 import { kept, keptInTab } from "./storage.js";
 
@@ -25,9 +26,10 @@ async function show(queue, pages, at, cursorId) {
     const seen = again || !ids.length ? pages : [...pages, ids];
     changed({ queue, pages: seen, at, cursor, tiles: answer.tiles, selected: new Set(ids.slice(cursor, cursor + 1)) });
     changed({ sharedWith: answer.shared_with });
+    rememberPlace();
     await projected();
     // After the new page is on screen, so that it delays nothing.
-    requestAnimationFrame(() => setTimeout(() => afterTurn(answer.upcoming)));
+    requestAnimationFrame(() => setTimeout(() => preload(answer.upcoming.map(filmstripUrl))));
   } catch (error) {
     notify(error.message);
   } finally {
@@ -35,8 +37,7 @@ async function show(queue, pages, at, cursorId) {
   }
 }
 
-function afterTurn(upcoming) {
-  preload(upcoming.map(filmstripUrl));
+function rememberPlace() {
   const dropped = Math.max(0, state.at - PAGES_REMEMBERED);
   const { queue, pages, at, pick } = state;
   const place = {
@@ -68,6 +69,7 @@ export function resize(step) {
 /** Bring these samples on screen, and select them. */
 export async function reveal(ids) {
   if (!ids.length) return;
+  while (state.turning) await pause(20);
   if (!state.tiles.some((tile) => ids.includes(tile.id))) {
     const seenAt = state.pages.findLastIndex((page) => page.includes(ids[0]));
     if (seenAt >= 0) await show(state.queue, state.pages, seenAt);

@@ -5,6 +5,7 @@ import { classWithId, state } from "./state.js";
 import { clock, FLAWS, percent, STATES } from "./words.js";
 
 export const colourOf = (classId) => ({ "--class": classWithId(classId)?.colour ?? "transparent" });
+export const colourNamed = (name) => colourOf(state.classes.find((each) => each.name === name)?.id);
 
 /** Off the wall, a clip loops by sliding its filmstrip behind a window one frame wide. */
 export const clip = (src) => h(".clip", null, h("img", { src, alt: "", draggable: "false", decoding: "sync" }));
@@ -16,33 +17,31 @@ export function caption(tile) {
   return h(".caption", properties, h("span.name", null, name), h("span.sign", null, sign));
 }
 
+const opinion = (name, text, confidence, selector = ".opinion") =>
+  h(selector, { style: colourNamed(name) }, h("span.name", null, text), percent(confidence));
+
 /** What a run or a proposal says, where that adds to the label. */
-function opinion(tile) {
-  if (tile.verdict) {
-    const { predicted, confidence } = tile.verdict;
-    const style = colourOf(state.classes.find((each) => each.name === predicted)?.id);
-    return h(".opinion", { style }, h("span.name", null, `→ ${predicted}`), percent(confidence));
+function opinions({ verdict, rival, proposal, confidence, ...tile }) {
+  if (verdict) {
+    const { predicted } = verdict;
+    const other = rival && opinion(rival.predicted, `vs ${rival.predicted}`, rival.confidence, ".opinion.rival");
+    return [opinion(predicted, `→ ${predicted}`, verdict.confidence), other];
   }
-  const proposed = classWithId(tile.proposal);
-  if (!proposed || (tile.proposal === tile.class && tile.state !== "proposed")) return null;
-  return h(
-    ".opinion",
-    { style: colourOf(proposed.id) },
-    h("span.name", null, `${proposed.name}?`),
-    percent(tile.confidence),
-  );
+  const name = classWithId(proposal)?.name;
+  return name && (proposal !== tile.class || tile.state === "proposed") && opinion(name, `${name}?`, confidence);
 }
 
 export function marks(tile) {
   const warning = tile.retired ? "replaced" : tile.flaws;
-  return [opinion(tile), warning && h(".warning", null, warning), caption(tile)];
+  return [opinions(tile), warning && h(".warning", null, warning), caption(tile)];
 }
 
 export function describe(tile) {
   const label = [classWithId(tile.class)?.name, STATES[tile.state].word].filter(Boolean).join(", ");
   const verdict = tile.verdict && `Labelled ${tile.verdict.label} in the version, predicted ${tile.verdict.predicted}`;
+  const rival = tile.rival && `${state.opening.against} predicted ${tile.rival.predicted}`;
   const flaws = tile.flaws.split(" ").map((flaw) => FLAWS[flaw]);
-  return [label, `${tile.video}, track ${tile.track}, ${clock(tile.start_s)}`, verdict, ...flaws]
+  return [label, `${tile.video}, track ${tile.track}, ${clock(tile.start_s)}`, verdict, rival, ...flaws]
     .filter(Boolean)
     .join("\n");
 }

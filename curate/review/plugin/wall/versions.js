@@ -7,9 +7,7 @@ import { tileAtCursor } from "./selection.js";
 import { call } from "./server.js";
 import { changed, state } from "./state.js";
 import { clip } from "./tile.js";
-import { counted, number } from "./words.js";
-
-const SPLITS = ["train", "val", "test"];
+import { counted, number, SPLITS } from "./words.js";
 
 const optionalNumber = (text) => (text === "" ? null : Number(text));
 
