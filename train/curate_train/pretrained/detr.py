@@ -33,7 +33,8 @@ DETR = Network(
         megabytes=167,
     ),
     _build,
-    graph="people-1",
+    graph="people-2",
+    ranges=Path(__file__).with_name("detr_ranges.json"),
 )
 
 

@@ -1,5 +1,7 @@
 """How a frozen network runs: through OpenVINO on a processor, and as the Keras model itself on a GPU."""
 
+import json
+import platform
 import queue
 import threading
 from collections.abc import Callable
@@ -30,6 +32,8 @@ class Network:
     build: Callable[[Path], Any]
     # Names what `build` makes. A change to the layers needs a new name, or an old export would be used.
     graph: str
+    # A JSON file from `measure_ranges`. With one, the network runs in 8-bit integers on an x86 processor.
+    ranges: Path | None = None
 
     @property
     def key(self) -> str:
@@ -111,18 +115,28 @@ def _exported(network: Network) -> Path | None:
         if not path.exists():
             log.info("Preparing %s for this processor, once.", network.weights.name)
             with whole_folder(folder) as partial, native_messages_hidden():
-                _export(network.keras_model(), partial / path.name)
+                _export(network, partial / path.name)
     return path
 
 
-def _export(model: Any, path: Path) -> None:
+def _export(network: Network, path: Path) -> None:
     import openvino
 
-    with TemporaryDirectory(dir=path.parent) as scratch:
-        model.export(f"{scratch}/{path.name}", format="openvino", verbose=False)
+    from curate_train.pretrained.quantising import quantise
+
+    graph = openvino_graph(network.keras_model())
+    if network.ranges and platform.machine().lower() in ("x86_64", "amd64"):
+        quantise(graph, json.loads(network.ranges.read_bytes()))
+    openvino.save_model(graph, path, compress_to_fp16=False)
+
+
+def openvino_graph(model: Any) -> Any:
+    import openvino
+
+    with TemporaryDirectory() as scratch:
+        model.export(f"{scratch}/network.xml", format="openvino", verbose=False)
         core = openvino.Core()
         core.set_property({"ENABLE_MMAP": False})
-        graph = core.read_model(f"{scratch}/{path.name}")
+        graph = core.read_model(f"{scratch}/network.xml")
     # Every node that nothing reads comes out as one more output, after the model's own.
-    pruned = openvino.Model(graph.get_results()[: len(model.outputs)], graph.get_parameters())
-    openvino.save_model(pruned, path, compress_to_fp16=False)
+    return openvino.Model(graph.get_results()[: len(model.outputs)], graph.get_parameters())
