@@ -18,7 +18,7 @@ from curate.catalog.groups import regroup
 from curate.catalog.samples import filmstrip_path
 from curate.versions.assigning import Deal, assign_groups
 from tests.catalogs import add_clip, drawn_filmstrip, new_folder
-from tests.versions.filling import optimum, skewed_deal
+from tests.versions.filling import least_deviation, skewed_deal
 
 SEEDS = 10
 SIZES = ((15, 3), (30, 4), (60, 6), (200, 8), (1000, 10))
@@ -44,7 +44,7 @@ def stratified(deal: Deal, folds_by_part: tuple[int, ...], seed: int) -> np.ndar
 
 def ratios() -> None:
     print("Worst class's deviation in points, mean over seeds. A case passes at half of scikit-learn's, or within")
-    print("0.1 point of the proven optimum among assignments that have every class in every part.")
+    print("0.1 point of a proven bound on the optimum, among assignments with every class in every part.")
     print("ratios    groups  classes  curate  scikit-learn  halved  optimal  neither")
     for name, ways in RATIOS.items():
         shares = np.array(ways[0]) / sum(ways[0])
@@ -59,9 +59,11 @@ def ratios() -> None:
                 theirs.append(min(map(deal.worst_deviation, tries)))
                 if ours[-1] <= theirs[-1] / 2:
                     verdicts.append("halved")
+                elif ours[-1] <= (least := least_deviation(deal, time_limit_s=20)) + 1e-3:
+                    verdicts.append("optimal")
                 else:
-                    best, proven = optimum(deal, time_limit_s=60)
-                    verdicts.append("optimal" if proven and ours[-1] <= best + 1e-3 else "neither")
+                    verdicts.append("neither")
+                    print(f"  seed {seed}: {ours[-1]:.2%}, scikit-learn {theirs[-1]:.2%}, lower bound {least:.2%}")
             if ours:
                 counts = "".join(f"{verdicts.count(each):>8}" for each in ("halved", "optimal", "neither"))
                 print(
@@ -69,14 +71,14 @@ def ratios() -> None:
                 )
 
 
-def fill_project(root: Path, samples: int) -> int:
-    """Skewed classes in videos of 1 to 19 samples, which all link to one filmstrip. Returns the number of videos."""
+def fill_project(root: Path, samples: int, longest: int = 19) -> int:
+    """Skewed classes in videos of up to `longest` samples, all links to one filmstrip. Returns how many videos."""
     rng, jpeg = np.random.default_rng(0), drawn_filmstrip(0)
     folder, made, videos = new_folder(root), 0, 0
     with folder.db.transaction():
         while made < samples:
             label = rng.choice(["fight", "shoot", "run", "sit"], p=[0.4, 0.3, 0.2, 0.1])
-            count = min(int(rng.integers(1, 20)), samples - made)
+            count = min(int(rng.integers(1, longest + 1)), samples - made)
             kind = rng.choice(["recorded", "film", "game"])
             add_clip(folder, f"{videos}.mp4", label, samples=count, kind=kind, regrouped=False)
             made, videos = made + count, videos + 1
@@ -90,9 +92,15 @@ def fill_project(root: Path, samples: int) -> int:
     return videos
 
 
-def speed(samples: int = 70_000) -> None:
+def speed() -> None:
+    # Many short clips, and a few long videos.
+    for longest in (19, 2500):
+        time_splits(70_000, longest)
+
+
+def time_splits(samples: int, longest: int) -> None:
     with tempfile.TemporaryDirectory() as scratch:
-        videos = fill_project(Path(scratch), samples)
+        videos = fill_project(Path(scratch), samples, longest)
         for options in ([], [], ["--reshuffle", "--balance", "none"]):
             command = [sys.executable, "-m", "curate", "--project", scratch, "split", "--augment", "0", *options]
             started = time.perf_counter()

@@ -7,7 +7,7 @@ from pathlib import Path
 from curate.catalog.folder import ProjectFolder
 from curate.catalog.video_edits import video_columns
 from curate.catalog.videos import Video, read_videos
-from curate.exchange.annotations import VIDEO_COLUMNS, VIDEO_TABLE, Annotated
+from curate.exchange.annotations import VIDEO_TABLE, Annotated
 from curate.exchange.options import ImportOptions
 from curate.exchange.wording import Wording
 from curate.footage.sources import content_hash, stamp
@@ -32,7 +32,7 @@ def admit_videos(
     stored = read_videos(folder, removed=True)
     known = {video.id for video in stored if video.outcome}
     ids = _identified(located, stored, report)
-    described = _described({source.parent.parent / VIDEO_TABLE for source in ids})
+    described = _described(ids, report)
     boxed = set()
     alike: dict[tuple[float | None, str | None], list[Statement]] = defaultdict(list)
     for source, video_id in ids.items():
@@ -68,14 +68,18 @@ def _identified(sources: Collection[Path], stored: Iterable[Video], report: Inge
     return ids
 
 
-def _described(tables: Iterable[Path]) -> dict[Path, dict[str, object]]:
-    """What an export of ours says of its videos."""
-    return {
-        table.parent / cells["file"]: video_columns(
-            {"group": cells["group"], "kind": cells["kind"] or None, "licence": cells["licence"]}
-        )
-        for table in tables
-        if table.is_file() and ",".join(VIDEO_COLUMNS).encode() in table.read_bytes()[:100]
-        for _, cells in read_sheet(table, {})
-        if not isinstance(cells, CurateError)
-    }
+def _described(sources: Iterable[Path], report: IngestReport) -> dict[Path, dict[str, object]]:
+    """What an export of ours says of the videos in its videos/."""
+    tables = {source.parent.with_name(VIDEO_TABLE) for source in sources if source.parent.name == "videos"}
+    described = {}
+    for table in filter(Path.is_file, tables):
+        try:
+            for _, cells in read_sheet(table, {}):
+                if isinstance(cells, CurateError):
+                    raise cells
+                described[table.parent / cells["file"]] = video_columns(
+                    {"group": cells.get("group"), "kind": cells.get("kind") or None, "licence": cells.get("licence")}
+                )
+        except CurateError as error:
+            report.notes.append(f"The groups in {table} could not all be read. {error.cause}")
+    return described

@@ -8,7 +8,6 @@ from curate_schemas.words import Box, Split
 
 # An export of ours keeps this beside its source videos, since neither AVA nor CVAT has a place for a group.
 VIDEO_TABLE = "videos.csv"
-VIDEO_COLUMNS = ("file", "group", "kind", "licence")
 
 
 class Span(NamedTuple):

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from curate.catalog.tracks import read_tracks
 from curate.catalog.videos import Video, read_videos
-from curate.exchange.annotations import VIDEO_COLUMNS, VIDEO_TABLE
+from curate.exchange.annotations import VIDEO_TABLE
 from curate.exchange.shipment import Shipment, file_names
 from curate.footage.encoding import write_mp4
 from curate.footage.reader import DEFAULT_FOLDER_FPS, open_reader
@@ -61,7 +61,7 @@ def ship_originals(shipment: Shipment) -> Iterator[Original]:
             yield Original(video, path, _actions(shipment, video.id, sorted(windows[video.id])))
             advance(1)
     with (shipment.out / VIDEO_TABLE).open("w", encoding="utf-8", newline="") as file:
-        write_table(file, VIDEO_COLUMNS, table)
+        write_table(file, ["file", "group", "kind", "licence"], table)
 
 
 def _copy(video: Video, folder: Path, name: str) -> Path:

@@ -22,8 +22,8 @@ _MAX_CANDIDATES = 1200
 _MAX_WORK = 8_000_000
 # Within a point of the ratios, an even spread of groups and kinds is worth more than a last decimal.
 _WORTH_SOLVING = 0.01
-# Free groups times the parts open to them times classes. The solver takes about a second at this size.
-_MAX_SOLVED_CELLS = 2500
+# Free groups times the parts open to them times classes. The solver takes about two seconds at this size.
+_MAX_SOLVED_CELLS = 5000
 _MAX_SOLVER_NODES = 500
 
 

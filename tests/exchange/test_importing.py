@@ -1,7 +1,5 @@
 import json
 import shutil
-import subprocess
-import sys
 import zipfile
 from collections import Counter
 
@@ -12,6 +10,7 @@ from curate.exchange.readers import READERS
 from curate.project import Project
 from curate_schemas.errors import CurateError
 from curate_schemas.version import read_version
+from tests.commands import curate
 from tests.exchange import clips
 from tests.exchange.clips import FPS, HEIGHT, WIDTH, box_at, cvat_box, cvat_track, write_cvat, write_studio, write_video
 from tests.exchange.conftest import CLASSES
@@ -286,10 +285,9 @@ def test_the_command_reports_conflicts_and_exits_with_1_after_a_bad_file(project
     project.import_labels(file)
     project.label("fight", project.samples()[0].sample_id)
     shutil.copy(video, video.with_name("annotations2.xml"))
-    command = [sys.executable, "-m", "curate", "--project", project.root, "import", video.parent, "--map", "run=sit"]
-    done = subprocess.run(command, capture_output=True, text=True)
-    assert done.returncode == 1
+    arguments = ["import", video.parent, "--map", "run=sit"]
+    done = curate(project.root, *arguments, code=1)
     assert "reviewed as fight, and the file says sit" in done.stdout
     assert "annotations2.xml cannot be read as cvat" in done.stderr
-    document = json.loads(subprocess.run([*command, "--json"], capture_output=True).stdout)
+    document = json.loads(curate(project.root, *arguments, "--json", code=1).stdout)
     assert (document["batch"], len(document["conflicts"])) == (None, 1)

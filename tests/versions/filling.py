@@ -48,8 +48,8 @@ def skewed_deal(seed, groups, classes, shares=(0.7, 0.15, 0.15)):
     return Deal(counts, counts.sum(axis=1, keepdims=True), np.array(shares), everywhere, everywhere[:classes].T)
 
 
-def optimum(deal, time_limit_s=10):
-    """The least worst deviation with every class in every part, and whether the solver proved it."""
+def least_deviation(deal, time_limit_s=60):
+    """What no assignment with every class in every part can beat: the optimum, unless time runs out."""
     groups, parts = deal.allowed.shape
     shares = sparse.kron((deal.classes / deal.classes.sum(axis=0)).T, sparse.eye(parts))
     aims, bound = np.tile(deal.shares, deal.classes.shape[1]), np.ones((shares.shape[0], 1))
@@ -66,4 +66,4 @@ def optimum(deal, time_limit_s=10):
         ],
         options={"time_limit": time_limit_s},
     )
-    return found.fun, found.status == 0
+    return found.mip_dual_bound

@@ -22,7 +22,7 @@ from curate.versions.options import Request
 from curate_schemas.versioning import Augmentation, Splitting
 from curate_schemas.words import SPLITS
 from tests.catalogs import add_clip, new_folder
-from tests.versions.filling import fill, optimum, skewed_deal, split, splits_of
+from tests.versions.filling import fill, least_deviation, skewed_deal, split, splits_of
 
 clips = st.lists(
     st.tuples(st.sampled_from(["fight", "run"]), st.integers(1, 5), st.none() | st.sampled_from("abcd")), max_size=8
@@ -73,8 +73,7 @@ def test_a_class_is_missing_only_if_no_assignment_avoids_it(seed):
 @pytest.mark.parametrize("seed", range(5))
 def test_small_skewed_cases_reach_the_optimum(seed, groups, classes):
     deal = skewed_deal(seed, groups, classes)
-    best, proven = optimum(deal)
-    assert proven
+    best = least_deviation(deal)
     assert deal.worst_deviation(assign_groups(deal, np.random.default_rng(0))) == pytest.approx(best, abs=1e-3)
 
 

@@ -1,4 +1,5 @@
 import hashlib
+import json
 import os
 import shutil
 
@@ -6,6 +7,7 @@ import pytest
 
 from curate.catalog.samples import filmstrip_path
 from curate_schemas.errors import CurateError
+from tests.commands import curate
 from tests.versions.filling import fill, split
 
 
@@ -35,6 +37,20 @@ def test_diff_lists_each_kind_of_change_and_the_old_version_stays(folder, projec
     assert frozen == {path: path.read_bytes() for path in first.folder.iterdir()}
     assert project.diff("v2", "v2").same_content
     assert not found.same_content
+
+
+def test_the_commands_say_what_they_did(project, ids, tmp_path):
+    made = curate(project.root, "split", "--ratios", "60/20/20", "--classes", "fight,run", "--augment", 0).stdout
+    assert "Made v1 from 10 groups (10 assumed), with 20 samples" in made
+    project.label("rejected", ids["run0.mp4"])
+    project.label("run", ids["fight0.mp4"][0])
+    assert json.loads(curate(project.root, "split", "--reshuffle", "--augment", 0, "--json").stdout)["version"] == "v2"
+    assert f"removed     {ids['run0.mp4'][0]}  run" in curate(project.root, "diff", "v1", "v2").stdout
+    assert "np.load" in curate(project.root, "export", "v1", tmp_path / "out", "--format", "npy").stdout
+    assert curate(project.root, "clean").stdout.startswith("Freed 0.0 MB")
+    (project.root / filmstrip_path(ids["run1.mp4"][0])).unlink()
+    assert "is missing, and is in the catalog, v1" in curate(project.root, "verify", code=1).stdout
+    assert "70,15,15" in curate(project.root, "split", "--ratios", "70", code=2).stderr
 
 
 def replace_in(path, old, new):
