@@ -33,8 +33,9 @@ def measure_ranges(graph: Any, examples: Iterable[Sequence[NDArray[Any]]]) -> li
     return [(round(0 - low, 2), round(high, 2)) for low, high in np.quantile(seen, 0.9, axis=0).tolist()]
 
 
-def quantise(graph: Any, ranges: Sequence[Sequence[float]]) -> None:
+def quantise(graph: Any, ranges: Sequence[Sequence[float]], weight_bits: int) -> None:
     """Change the graph in place, given what `measure_ranges` found."""
+    largest = 2 ** (weight_bits - 1) - 1
     for layer, (low, high) in zip(_heavy_layers(graph), ranges, strict=True):
         source = layer.input_value(0)
         if source.get_node().get_type_name() != "FakeQuantize":
@@ -46,6 +47,6 @@ def quantise(graph: Any, ranges: Sequence[Sequence[float]]) -> None:
             for reader in readers:
                 reader.replace_source_output(rounded)
         weights = layer.input_value(1).get_node().get_data()
-        steps = np.abs(weights).max(axis=tuple(range(1, weights.ndim)), keepdims=True).clip(1e-12) / 127
+        steps = np.abs(weights).max(axis=tuple(range(1, weights.ndim)), keepdims=True).clip(1e-12) / largest
         integers = opset13.convert(opset13.constant(np.round(weights / steps).astype(np.int8)), np.float32)
         layer.input(1).replace_source_output(opset13.multiply(integers, opset13.constant(steps)).output(0))

@@ -17,7 +17,7 @@ from platformdirs import user_cache_path
 
 from curate_schemas.files import whole_folder
 from curate_schemas.progress import log
-from curate_train.device import cores, has_gpu, native_messages_hidden
+from curate_train.device import CPU_INFO, cores, has_gpu, native_messages_hidden
 from curate_train.pretrained.weights import Weights
 
 # One array for each input of the network in, one for each output out.
@@ -100,7 +100,9 @@ def _lock(folder: Path) -> FileLock:
 
 def _exported(network: Network) -> Path | None:
     """The network's OpenVINO file, written at first use. None where Keras's back end cannot write it."""
-    folder = user_cache_path("curate", ensure_exists=True) / "networks" / network.key
+    bits = _weight_bits() if network.ranges else None
+    name = f"{network.key}-{bits}-bit" if bits else network.key
+    folder = user_cache_path("curate", ensure_exists=True) / "networks" / name
     path = folder / "network.xml"
     if path.exists():
         return path
@@ -115,18 +117,25 @@ def _exported(network: Network) -> Path | None:
         if not path.exists():
             log.info("Preparing %s for this processor, once.", network.weights.name)
             with whole_folder(folder) as partial, native_messages_hidden():
-                _export(network, partial / path.name)
+                _export(network, bits, partial / path.name)
     return path
 
 
-def _export(network: Network, path: Path) -> None:
+def _weight_bits() -> int | None:
+    if platform.machine().lower() not in ("x86_64", "amd64"):
+        return None
+    # Without the VNNI instructions, two products are added in 16 bits, which whole bytes overflow.
+    return 8 if CPU_INFO.exists() and "vnni" in CPU_INFO.read_text() else 7
+
+
+def _export(network: Network, weight_bits: int | None, path: Path) -> None:
     import openvino
 
     from curate_train.pretrained.quantising import quantise
 
     graph = openvino_graph(network.keras_model())
-    if network.ranges and platform.machine().lower() in ("x86_64", "amd64"):
-        quantise(graph, json.loads(network.ranges.read_bytes()))
+    if network.ranges and weight_bits:
+        quantise(graph, json.loads(network.ranges.read_bytes()), weight_bits)
     openvino.save_model(graph, path, compress_to_fp16=False)
 
 
