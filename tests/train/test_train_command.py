@@ -1,4 +1,10 @@
 import json
+import re
+import shlex
+import shutil
+import sys
+from pathlib import Path
+from unittest import mock
 
 import pytest
 from typer.testing import CliRunner
@@ -83,3 +89,25 @@ def test_labels_set_in_an_error_view_are_counted(folder, curate):
     curate("split", "--augment", "0")
     assert "with a model's answer in view" in curate("train", "speck", "--name", "r", "--epochs", "1")
     assert read_run(folder.root, "r").metrics.test.influenced == 1 / len(test)
+
+
+def test_the_notebook_takes_an_exported_project_to_runs_that_come_home(folder, curate, tmp_path, monkeypatch):
+    drive = tmp_path / "drive"
+    curate("split", "--augment", "0")
+    curate("export", "v1", str(drive / "project.zip"), "--format", "project")
+    (drive / "curate-1.whl").touch()
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setitem(sys.modules, "google.colab", mock.Mock())
+
+    def shell(line):
+        program, *arguments = shlex.split(line)
+        if Path(program).name == "curate":
+            assert CliRunner().invoke(app, arguments, catch_exceptions=False).exit_code == 0
+
+    names = {"shell": shell}
+    for cell in json.loads((Path(__file__).parents[2] / "train" / "colab.ipynb").read_text())["cells"]:
+        if cell["cell_type"] == "code":
+            exec(re.sub(r"(?m)^!(.*)", r"shell(f'''\1''')", "".join(cell["source"])), names)
+            names |= {"FOLDER": drive, "MODELS": ["speck"]}
+    shutil.unpack_archive(drive / "runs.zip", folder.root)
+    assert "Run speck-v1" in curate("evaluate", "speck-v1", "--version", "v1")

@@ -1,5 +1,6 @@
 """The one training loop for Keras networks. It holds a few batches at a time, and runs on any back end."""
 
+import gc
 import time
 from collections import deque
 from collections.abc import Callable, Iterator
@@ -50,6 +51,8 @@ def fit_network(model: "NetworkRecogniser", course: Course) -> Fitted:
                     "There is not enough memory to fit this model on even one sample at a time.",
                     remedy="Close other programs that use the device, or train `xclip`, which needs the least.",
                 ) from error
+        # Keras's objects refer to each other, so the failed attempt's memory is not yet free.
+        gc.collect()
         batch //= 2
         log.warning("Out of memory, so the batch is now %d.", batch)
 

@@ -8,6 +8,7 @@ from typing import Any, ClassVar
 import numpy as np
 from numpy.typing import NDArray
 
+from curate_schemas.progress import progress
 from curate_schemas.run import Epoch
 from curate_train.features.embedding import Embedder, balancing_scale, shown_to_xclip
 from curate_train.models.arrays import read_arrays
@@ -32,7 +33,7 @@ class Xclip(Recogniser):
     """
 
     RECIPES: ClassVar = {"tuned": Recipe("ridge", "squared-error", epochs=5, calibrated=True)}
-    COSTS: ClassVar = {"tuned": Cost(0.22, 0.0002, 0.0005, start_s=3)}
+    COSTS: ClassVar = {"tuned": Cost(0.28, 0.0002, 0.0005, start_s=3)}
     extractor: Embedder
 
     def __init__(self, classes: Sequence[str], recipe: str) -> None:
@@ -63,7 +64,7 @@ class Xclip(Recogniser):
         scatter *= np.outer(self._scale, self._scale)
 
         solutions, history = [], []
-        with board(course.board) as add_to_board:
+        with progress("Fitting", course.recipe.epochs) as advance, board(course.board) as add_to_board:
             for epoch in range(course.recipe.epochs):
                 penalty = USUAL_PENALTY * 4 ** (
                     (course.recipe.epochs - 1 - 2 * epoch) / max(1, course.recipe.epochs - 1)
@@ -77,6 +78,7 @@ class Xclip(Recogniser):
                 solutions.append(self._kernel)
                 history.append(Epoch(**dict(zip(Epoch.model_fields, figures, strict=True))))
                 add_to_board(len(history), history[-1])
+                advance(1)
         best = int(np.argmin([epoch.val_loss for epoch in history]))
         self._kernel = solutions[best]
         return Fitted(history, best + 1, parameters=self._kernel.size + self._prior.size)
