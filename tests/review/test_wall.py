@@ -109,6 +109,16 @@ def test_ranges_and_tracks_are_selected_and_labelled_by_mouse(scene):
     assert labelled == dict.fromkeys(ids[13:17], "shoot") | dict.fromkeys(ids[46:], "run")
 
 
+def test_a_class_key_straight_after_the_track_s_key_labels_the_track(scene):
+    ids = scene.add(None, 2)
+    page, held = scene.open(), []
+    page.route("**/curate/track", lambda route: held.append(route))
+    press(page, "ArrowRight", "t", "3", "4")
+    eventually(lambda: page.wait_for_timeout(1) or held)[0].continue_()
+    expect(tile(page, ids[5])).to_have_text("sit✓")
+    assert [label for label, _ in scene.labels(ids[:7])] == ["", "run", "run", "run", "run", "sit", ""]
+
+
 def test_undo_returns_to_the_page_and_redo_follows_a_reload(scene):
     ids = scene.add("sit", 12)
     page = scene.open()

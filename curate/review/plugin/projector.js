@@ -71,6 +71,8 @@ const JOBS = {
   },
   async load(urls) {
     wanted = urls;
+    // One that failed earlier may have done so only because the server was away.
+    for (const url of urls) if (strips.get(url)?.bitmap === null) strips.delete(url);
     await Promise.all(urls.map((url) => strip(url).arrival));
   },
   /** A few at a time, so that the reviewer's keys never wait for a connection or a core. */

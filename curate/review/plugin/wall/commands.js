@@ -1,7 +1,7 @@
 // Everything that a key can do on the wall. The buttons and the help are drawn from this table too.
 
 import { toggleDrawer } from "./drawer.js";
-import { isVisible, layout } from "./grid.js";
+import { isVisible, stepToRow } from "./grid.js";
 import { openHelp } from "./help.js";
 import { acceptPage, labelSelection, reverse } from "./labelling.js";
 import { openLook } from "./look.js";
@@ -27,8 +27,8 @@ const move = (step) => (event) => moveBy(step(), { extend: event.shiftKey });
 export const COMMANDS = {
   left: { keys: ["ArrowLeft"], repeats: true, run: move(() => -1) },
   right: { keys: ["ArrowRight"], repeats: true, run: move(() => 1) },
-  up: { keys: ["ArrowUp"], repeats: true, run: move(() => -layout.columns) },
-  down: { keys: ["ArrowDown"], repeats: true, run: move(() => layout.columns) },
+  up: { keys: ["ArrowUp"], repeats: true, run: move(() => stepToRow(-1)) },
+  down: { keys: ["ArrowDown"], repeats: true, run: move(() => stepToRow(1)) },
   deselect: { keys: ["Escape"], run: () => moveTo(state.cursor) },
   reject: { keys: ["x", "Delete", "Backspace"], help: "Reject: the crop is unusable", decision: "rejected" },
   unsure: { keys: ["u", ";"], help: "Set aside as not sure", decision: "unsure" },
@@ -83,9 +83,14 @@ export function performInDialog(event, actions, decide) {
   return Boolean(action);
 }
 
+let selectingTrack = null;
+
 /** While a page is turning, most commands would act on samples that the reviewer has not seen. */
 export function perform(command, event) {
   if (state.turning && !command.always) return;
-  if ("decision" in command) labelSelection(command.decision, event.type === "keydown" ? "key" : "mouse");
+  // A key that follows the track's key at once is meant for the whole track, which the server has yet to name.
+  if (selectingTrack) selectingTrack.then(() => perform(command, event));
+  else if (command === COMMANDS.track) selectingTrack = command.run().then(() => (selectingTrack = null));
+  else if ("decision" in command) labelSelection(command.decision, event.type === "keydown" ? "key" : "mouse");
   else command.run(event);
 }

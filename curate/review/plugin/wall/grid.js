@@ -17,9 +17,9 @@ const WIDEST = 290;
 
 const grid = h(".grid", { role: "listbox", "aria-label": "Samples", "aria-multiselectable": "true" });
 export const screen = h(".screen", null, canvas, grid);
-export const layout = { columns: 1 };
 
 let cells = new Map();
+let columnCount = 1;
 let pageDrawn = null;
 let room = { width: 0, height: 0 };
 
@@ -33,7 +33,7 @@ function fit() {
     const width = Math.floor(Math.min(across, down, WIDEST));
     if (width >= best.width) best = { columns, width };
   }
-  layout.columns = best.columns;
+  columnCount = best.columns;
   grid.style.setProperty("--columns", best.columns);
   grid.style.setProperty("--tile", `${best.width}px`);
   project([...grid.querySelectorAll(".clip")]);
@@ -54,6 +54,14 @@ grid.onpointerdown = (event) => {
   moveTo(place, { extend: event.shiftKey });
   drag((moved) => ![-1, state.cursor].includes(placeOf(moved)) && moveTo(placeOf(moved), { extend: true }));
 };
+
+/** How many samples on is the one in the row above (-1) or below (1). A copy stands for its parent. */
+export function stepToRow(direction) {
+  const places = state.tiles.flatMap((tile, place) => Array(1 + tile.copies).fill(place));
+  const from = state.cursor < state.tiles.length ? places.indexOf(state.cursor) : places.length;
+  const to = Math.max(0, Math.min(places.length - 1, from + direction * columnCount));
+  return places[to] - state.cursor || direction;
+}
 
 export const isVisible = (sampleId) => Boolean(cells.get(sampleId)?.element.querySelector("[data-fate=playing]"));
 

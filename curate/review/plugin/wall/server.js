@@ -1,6 +1,7 @@
 // Calls to the review's own routes.
 
-const GONE = "The server is not answering. Start `curate review` again and open the address that it prints.";
+// A browser keeps unsaved edits by port.
+const GONE = `The server is not answering. Run “curate review --port ${location.port}” and open the address it prints.`;
 const NEW_TOKEN = "The review was started again. Open the new address that it printed.";
 
 class ServerError extends Error {
