@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Unpack
 
@@ -26,6 +27,7 @@ if TYPE_CHECKING:
     from curate.exchange.options import ExportOptions, ImportOptions
     from curate.ingest.options import IngestOptions
     from curate.ingest.report import IngestReport
+    from curate.predict.options import PredictOptions, PredictReport
     from curate.review.options import ReviewOptions
     from curate.versions.cleaning import CleanReport
     from curate.versions.differences import Differences
@@ -187,3 +189,12 @@ class Project:
 
         found = [read_run(self.root, name) for name in dict.fromkeys(runs or run_names(self.root))]
         return compare(found if runs else sorted(found, key=lambda run: run.record.finished), split, confused)
+
+    def predict(self, *sources: str | Path | int, run: str | Path, **options: Unpack[PredictOptions]) -> PredictReport:
+        """Who does what when, in videos and folders, or from a camera's number or a stream's URL."""
+        from curate.predict.pipeline import predict
+        from curate.review.live import live_view
+
+        host, port, browser = options.get("host"), options.get("port"), options.get("browser", True)
+        view = partial(live_view, host=host, port=port, browser=browser) if options.get("view", True) else None
+        return predict(self._folder, sources, run, options, view)

@@ -7,7 +7,7 @@ from curate.catalog.database import Database
 from curate.catalog.labels import Author, LabelledSpan, amend_events, append_spans, open_batch, refresh_labels
 from curate.catalog.undo import INGEST_VIAS
 
-INGEST_SOURCE = "ingest"
+INGEST_SOURCE, PREDICT_SOURCE = "ingest", "predict"
 
 
 def replace_ingested_labels(
@@ -32,11 +32,17 @@ def replace_ingested_labels(
             append_spans(db, batch, sorted(set(imported)), "imported")
         tracks = db.rows("SELECT id FROM tracks WHERE video_id = ?", video_id)
         db.write_many(f"DELETE FROM proposals WHERE source = '{INGEST_SOURCE}' AND track_id = ?", tracks)
-        db.write_many(
-            "INSERT INTO proposals (source, track_id, start_s, end_s, class_id, confidence) VALUES (?, ?, ?, ?, ?, ?)",
-            [(INGEST_SOURCE, *span, confidence) for span, confidence in proposed],
-        )
+        add_proposals(db, INGEST_SOURCE, proposed)
         return refresh_labels(db, [track_id for (track_id,) in tracks])
+
+
+def add_proposals(db: Database, source: str, proposed: Sequence[tuple[LabelledSpan, float]]) -> None:
+    """Each, with its confidence, replaces what the same source proposed for the same span."""
+    rows = [(source, *span, confidence) for span, confidence in proposed]
+    sql = "DELETE FROM proposals WHERE (source, track_id, start_s, end_s) = (?, ?, ?, ?)"
+    db.write_many(sql, [row[:4] for row in rows])
+    sql = "INSERT INTO proposals (source, track_id, start_s, end_s, class_id, confidence) VALUES (?, ?, ?, ?, ?, ?)"
+    db.write_many(sql, rows)
 
 
 def ingested_via(db: Database, video_id: str) -> str | None:
@@ -52,20 +58,21 @@ class Labelled(NamedTuple):
     """Where on one track someone has given a class, or ingest has proposed one."""
 
     stretches: list[tuple[float, float]]
-    # The middle of each sample that was labelled on its own.
+    # The middle of each sample that was labelled, or that a model picked out, on its own.
     moments_s: list[float]
 
 
 def labelled_times(db: Database, video_id: str) -> dict[str, Labelled]:
     by_track: dict[str, Labelled] = {}
-    for track_id, start_s, end_s, sample_id in db.rows(
-        "SELECT track_id, start_s, end_s, sample_id FROM standing_events WHERE video_id = ?1 AND class_id IS NOT NULL"
-        " UNION SELECT track_id, proposals.start_s, proposals.end_s, NULL FROM proposals JOIN tracks ON id = track_id"
-        f" WHERE video_id = ?1 AND source = '{INGEST_SOURCE}'",
-        video_id,
+    for track_id, start_s, end_s, is_stretch in db.rows(
+        "SELECT track_id, start_s, end_s, sample_id IS NULL FROM standing_events"
+        " WHERE video_id = ?1 AND class_id IS NOT NULL"
+        " UNION SELECT track_id, proposals.start_s, proposals.end_s, source = ?2 FROM proposals"
+        " JOIN tracks ON id = track_id WHERE video_id = ?1 AND source IN (?2, ?3)",
+        *(video_id, INGEST_SOURCE, PREDICT_SOURCE),
     ):
         labelled = by_track.setdefault(track_id, Labelled([], []))
-        if sample_id is None:
+        if is_stretch:
             labelled.stretches.append((start_s, end_s))
         else:
             labelled.moments_s.append((start_s + end_s) / 2)

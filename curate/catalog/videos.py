@@ -9,6 +9,9 @@ from curate.catalog.folder import ProjectFolder
 from curate_schemas.errors import CurateError
 from curate_schemas.words import Kind, Split
 
+# The `max_per_hour` of a video whose people are followed only so that a model can choose its samples.
+NO_SAMPLES = 0
+
 
 class Video(NamedTuple):
     """A row of the `videos` table, with `path` made absolute."""

@@ -78,7 +78,7 @@ def import_labels(
         who=who,
     )
     show(report, _import_lines(report))
-    exit_on_failures(report.footage)
+    exit_on_failures(report.footage.failures)
 
 
 def _import_lines(report: ImportReport) -> Iterator[str]:

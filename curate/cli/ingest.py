@@ -9,8 +9,8 @@ import typer
 
 from curate.cli.corrections import Block, Licence
 from curate.cli.shell import Json, open_project, show
-from curate.ingest.report import IngestReport
-from curate_schemas.progress import counted
+from curate.ingest.report import Failure, IngestReport
+from curate_schemas.progress import counted, listed
 
 commands = typer.Typer()
 
@@ -80,14 +80,14 @@ def ingest(
         ray=ray,
     )
     show(report, ingest_lines(report))
-    exit_on_failures(report)
+    exit_on_failures(report.failures)
 
 
-def exit_on_failures(report: IngestReport) -> None:
+def exit_on_failures(failures: Sequence[Failure]) -> None:
     sys.stdout.flush()
-    for failure in report.failures:
+    for failure in failures:
         print(f"Error: {failure.error} {failure.remedy}", file=sys.stderr)
-    if report.failures:
+    if failures:
         raise typer.Exit(1)
 
 
@@ -95,9 +95,8 @@ def ingest_lines(report: IngestReport) -> Iterator[str]:
     yield from report.notes
     for merge in report.merges:
         names = [Path(video).name for video in merge.videos]
-        more = f" and {len(names) - NAMES_SHOWN} more" if len(names) > NAMES_SHOWN else ""
         reasons = " and ".join(_REASONS[reason] for reason in merge.reasons)
-        yield f"One group ({reasons}): {', '.join(names[:NAMES_SHOWN])}{more}"
+        yield f"One group ({reasons}): {listed(names, NAMES_SHOWN)}"
     if report.merges:
         yield "To take a video out of its group: curate videos set VIDEO --separate"
     if lacking := report.without_labelled_sample:

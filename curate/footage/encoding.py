@@ -10,11 +10,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 
-def write_mp4(target: Path | BinaryIO, frames: Iterable[NDArray[np.uint8]], fps: float, *, crf: int = 21) -> None:
+def write_mp4(
+    target: Path | BinaryIO, frames: Iterable[NDArray[np.uint8]], fps: float, *, crf: int = 21, preset: str = "veryfast"
+) -> None:
     """Encode RGB frames of one size. An odd side grows by one repeated pixel. A lower `crf` keeps more detail."""
     with av.open(target, "w", format="mp4") as container:
         # One thread makes the bytes repeatable, and is the faster for clips this small.
-        options = {"crf": str(crf), "preset": "veryfast", "threads": "1"}
+        options = {"crf": str(crf), "preset": preset, "threads": "1"}
         stream = container.add_stream("libx264", rate=Fraction(fps).limit_denominator(1001), options=options)
         stream.cctx.pix_fmt = "yuv420p"
         for index, pixels in enumerate(frames):

@@ -1,7 +1,7 @@
 """Telling new footage from what the project already has, before any of it is read."""
 
 import shutil
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
@@ -43,22 +43,6 @@ def take_in(
     stored = {video.id: video for video in read_videos(folder, removed=True)}
     unchanged = {(video.path, video.size, video.modified_ns): video for video in stored.values()}
 
-    def examine(statement: Statement) -> Video | CurateError:
-        path = statement.path
-        try:
-            size, modified_ns = stamp(path)
-            if known := unchanged.get((str(path), size, modified_ns)):
-                return known
-            fps = _folder_fps(folder, path, options)
-            with open_reader(path, fps, threads=1) as reader:
-                width, height = reader.geometry[:2]
-                video = Video("", str(path), size, modified_ns, fps, "recorded", width, height, DEFAULT_DETECTOR, "")
-                return video._replace(duration_s=reader.claimed_duration_s)
-        except OSError as error:
-            return _unreadable(path, error)
-        except CurateError as error:
-            return error
-
     def identify(video: Video | CurateError) -> Video | CurateError:
         if isinstance(video, CurateError) or video.id:
             return video
@@ -70,12 +54,12 @@ def take_in(
             advance(video.size)
 
     with ThreadPoolExecutor(cores()) as pool:
-        examined = list(pool.map(examine, statements))
-        unknown = [video for video in examined if isinstance(video, Video) and not video.id]
+        videos = list(pool.map(lambda each: examined(folder, each.path, options, unchanged), statements))
+        unknown = [video for video in videos if isinstance(video, Video) and not video.id]
         sizes = {video.size for video in stored.values()}
         _announce(folder, [video for video in unknown if video.size not in sizes], options)
         with progress("Reading files", sum(video.size for video in unknown)) as advance:
-            identified = list(pool.map(identify, examined))
+            identified = list(pool.map(identify, videos))
 
     arrivals: dict[str, Arrival] = {}
     # Where content lies in two places, the one that the catalog knows stays its path.
@@ -90,6 +74,25 @@ def take_in(
         else:
             arrivals[video.id] = Arrival(video, statement, stored.get(video.id), [])
     return sorted(arrivals.values(), key=lambda arrival: arrival.video.path)
+
+
+def examined(
+    folder: ProjectFolder, path: Path, options: IngestOptions, known: Mapping[tuple[str, int, int], Video] | None = None
+) -> Video | CurateError:
+    """What a video's header says, without its id, unless it is `known` by its path, size and time of change."""
+    try:
+        size, modified_ns = stamp(path)
+        if unchanged := (known or {}).get((str(path), size, modified_ns)):
+            return unchanged
+        fps = _folder_fps(folder, path, options)
+        with open_reader(path, fps, threads=1) as reader:
+            width, height = reader.geometry[:2]
+            video = Video("", str(path), size, modified_ns, fps, "recorded", width, height, DEFAULT_DETECTOR, "")
+            return video._replace(duration_s=reader.claimed_duration_s)
+    except OSError as error:
+        return _unreadable(path, error)
+    except CurateError as error:
+        return error
 
 
 def _unreadable(path: Path, error: OSError) -> CurateError:
@@ -122,7 +125,8 @@ def _announce(folder: ProjectFolder, videos: Sequence[Video], options: IngestOpt
     work_s = sum(
         video.duration_s * (WORK_S + WORK_PER_MEGAPIXEL_S * video.width * video.height / 1e6) for video in videos
     )
-    needed = footage_s * min(BYTES_PER_S, (options.get("max_per_hour") or 1e9) / 3600 * 60_000 + 6_000)
+    most = options.get("max_per_hour")
+    needed = footage_s * (BYTES_PER_S if most is None else min(BYTES_PER_S, most / 3600 * 60_000 + 6_000))
     free = shutil.disk_usage(folder.root).free
     log.info(
         "%s with %s of footage: about %s on this machine, and up to about %s MB of disk%s.",

@@ -20,7 +20,7 @@ from curate.people.detectors import NO_DETECTOR, load_detector
 from curate.people.following import AHEAD, Follower
 from curate.people.given import WHOLE_PICTURE, GivenBoxes, GivenFollower
 from curate.samples.cutting import Plan, plan_samples, store_samples
-from curate.samples.slicing import Clock, Stretch, Times, slice_track, spread
+from curate.samples.slicing import Clock, Stretch, Times, nearest_windows, slice_track, spread
 from curate_schemas.slicing import Crop, Sampling
 from curate_schemas.track import Track
 
@@ -70,14 +70,17 @@ class Job:
     def _plans(self, tracks: Sequence[Track], frames_s: Times, labelled: Mapping[str, Labelled]) -> list[Plan]:
         """The samples of one part. `labelled` adds stretches of single tracks to those of the whole video."""
         clock = Clock.of(frames_s, self.sampling)
-        windows = []
+        windows, decided = [], []
         for track in tracks:
             stretches, moments_s = labelled.get(track.id, Labelled([], []))
-            windows += slice_track(track, clock, self.sampling, [*self.labelled, *stretches], moments_s)
-        if rate := self.video.max_per_hour:
+            windows += slice_track(track, clock, self.sampling, [*self.labelled, *stretches])
+            decided += nearest_windows(track, clock, self.sampling, moments_s)
+        if (rate := self.video.max_per_hour) is not None:
             allowed = math.ceil(rate * frames_s[-1] / 3600) - math.ceil(rate * frames_s[0] / 3600)
             windows = spread(sorted(windows, key=lambda window: window.times_s[0]), allowed)
-        return plan_samples(windows, tracks, Geometry(self.video.width, self.video.height), self.crop)
+        # A decision about an earlier sample has one to pass to, whatever the caps.
+        distinct = {(each.track, each.times_s.tobytes()): each for each in windows + decided}
+        return plan_samples(distinct.values(), tracks, Geometry(self.video.width, self.video.height), self.crop)
 
     def _open(self, machine: Machine) -> Reader:
         return open_reader(Path(self.video.path), self.video.fps, threads=machine.decoder_threads)

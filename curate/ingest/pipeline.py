@@ -14,7 +14,7 @@ from curate.catalog.labels import Author, login_name
 from curate.catalog.samples import add_samples, filmstrip_path, read_cuts
 from curate.catalog.status import slicing_key
 from curate.catalog.tracks import add_tracks, read_tracks, retire_tracks
-from curate.catalog.videos import Video, add_part, add_video, read_frame_times, read_videos, update_video
+from curate.catalog.videos import NO_SAMPLES, Video, add_part, add_video, read_frame_times, read_videos, update_video
 from curate.ingest.intake import Arrival, take_in
 from curate.ingest.jobs import Found, Job, Recut, RecutJob, ScanJob
 from curate.ingest.labelling import assign_claims, carry_to_new_tracks
@@ -58,9 +58,11 @@ def ingest_statements(
     report: IngestReport,
     *,
     boxed: Collection[Path],
-) -> None:
-    """Ingest videos for an import, which holds the lock. The `boxed` ones skip the detector and get no tracks here."""
-    _Ingest(folder, options, report, boxed).complete(statements)
+) -> list[str]:
+    """Ingest for a caller who holds the lock, and return the videos' ids. The `boxed` ones get no tracks here."""
+    run = _Ingest(folder, options, report, boxed)
+    run.complete(statements)
+    return list(run.arrivals)
 
 
 class _Ingest:
@@ -120,8 +122,10 @@ class _Ingest:
             columns |= {"size": found.size, "modified_ns": found.modified_ns, "path": found.path}
         if stored.status == "removed":
             columns["status"] = "partial"
-        if self.options.get("max_per_hour") not in (None, stored.max_per_hour):
-            columns |= {"max_per_hour": self.options["max_per_hour"], "sliced_with": ""}
+        most = self.options.get("max_per_hour")
+        # Mining takes no samples from a video that has them, and an ingest gives a mined video its full share.
+        if most not in (NO_SAMPLES, stored.max_per_hour) and (most or stored.max_per_hour == NO_SAMPLES):
+            columns |= {"max_per_hour": most, "sliced_with": ""}
         if changes := {name: value for name, value in columns.items() if getattr(stored, name) != value}:
             stored_path = {"path": self.folder.stored_path(Path(found.path))} if "path" in changes else {}
             update_video(self.db, stored.id, **changes | stored_path)
@@ -214,7 +218,7 @@ class _Ingest:
             return
         elif not anyone:
             self.report.notes.append(f"Nobody was found in {video.path}, so it gave no samples.")
-        elif not read_cuts(db, video.id):
+        elif not read_cuts(db, video.id) and video.max_per_hour != NO_SAMPLES:
             self.report.notes.append(f"{video.path} gave no samples: it is frozen, or nobody stays for ten frames.")
 
     def _commit_recut(self, video: Video, recut: Recut) -> None:

@@ -33,8 +33,9 @@ AHEAD = 2
 class Follower:
     """Feed it a shot's glances in order, and `finish` gives each person's instants."""
 
-    def __init__(self, detector: Detector, pool: Executor) -> None:
-        self._detector, self._pool = detector, pool
+    def __init__(self, detector: Detector, pool: Executor, *, live: bool = False) -> None:
+        """A `live` one lets no instant wait for long, at the cost of more keyframes."""
+        self._detector, self._pool, self._live = detector, pool, live
         self._glances: dict[int, Glance] = {}
         self._times_s: list[float] = []
         self._frames: list[int] = []
@@ -50,6 +51,17 @@ class Follower:
     def anyone_in_view(self) -> bool:
         return bool(self._people)
 
+    @property
+    def settled_s(self) -> float:
+        """The time of the last keyframe that everyone has been followed to."""
+        return self._times_s[self._done] if len(self._times_s) > 1 else -1.0
+
+    def latest(self, count: int) -> list[tuple[Person, NDArray[np.void]]]:
+        """Everyone in view, with up to so many of their last instants."""
+        people = {person: Followed(self._instants(person, count)) for person in self._people if self._is_real(person)}
+        real = {id(each) for each in without_phantoms(list(people.values()), self._detector.certain)}
+        return [(person, each.instants) for person, each in people.items() if id(each) in real]
+
     def add(self, glance: Glance) -> None:
         index = len(self._times_s)
         stir = stir_between((self._glances[index - 1] if index else glance).gray, glance.gray)
@@ -63,10 +75,10 @@ class Follower:
             # The first instant has none before it, and what moves in it is seen in the second.
             self._stirs[0] = stir._replace(pan=np.zeros(2))
             self._plan(0)
-        wait_s = KEYFRAME_EVERY_S if self._stirred else STILL_KEYFRAME_EVERY_S
+        wait_s = KEYFRAME_EVERY_S if self._stirred or self._live else STILL_KEYFRAME_EVERY_S
         if index and glance.time_s - self._times_s[self._planned] >= wait_s:
             self._plan(index)
-        while len(self._ahead) > AHEAD:
+        while len(self._ahead) > (0 if self._live else AHEAD):
             self._take_keyframe()
 
     def finish(self) -> list[Followed]:
@@ -179,16 +191,17 @@ class Follower:
         sure = sum(score >= self._detector.sure for score in person.scores.values())
         return len(person.scores) >= 2 and sure >= 0.3 * len(person.scores)
 
-    def _instants(self, person: Person) -> NDArray[np.void]:
+    def _instants(self, person: Person, most: int | None = None) -> NDArray[np.void]:
         since = person.seen - person.first
         ahead = int(np.searchsorted(self._times_s, self._times_s[person.seen] + KEYFRAME_EVERY_S / 2, side="right"))
         carried = slice(since, ahead - person.first)
         count = since + _reach(np.array(person.boxes[carried]), np.array(person.trusted[carried]))
-        span = slice(person.first, person.first + count)
-        instants = np.zeros(count, INSTANT)
+        own = slice(max(0, count - (most or count)), count)
+        span = slice(person.first + own.start, person.first + count)
+        instants = np.zeros(count - own.start, INSTANT)
         instants["time_s"], instants["frame"] = self._times_s[span], self._frames[span]
-        instants["box"] = clipped(np.array(person.boxes[:count]), (0, 0, 1, 1))
-        instants["doubt"] = person.doubts[:count]
+        instants["box"] = clipped(np.array(person.boxes[own]), (0, 0, 1, 1))
+        instants["doubt"] = person.doubts[own]
         instants["confidence"] = np.interp(range(span.start, span.stop), [*person.scores], [*person.scores.values()])
         instants["motion"] = list(map(motion_in, self._stirs[span], instants["box"].tolist()))
         return instants

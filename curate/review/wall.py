@@ -12,9 +12,9 @@ from pydantic import BaseModel, Field, StringConstraints
 from starlette.exceptions import HTTPException
 
 from curate.catalog.classes import read_classes
+from curate.catalog.colours import class_colour
 from curate.catalog.queues import QUEUES, QueueIndex, all_queues
 from curate.catalog.samples import POOR_QUALITY, read_samples
-from curate.review.colours import class_colour
 from curate.review.explaining import ExplainingProcess
 from curate.review.focus import Focus, Pick, Verdict
 from curate.review.page import project_key

@@ -46,20 +46,14 @@ def _between(times_s: Times, start_s: float, end_s: float) -> Times:
     return times_s[np.searchsorted(times_s, start_s) : np.searchsorted(times_s, end_s, side="right")]
 
 
-def slice_track(
-    track: Track, clock: Clock, sampling: Sampling, labelled: Sequence[Stretch] = (), moments_s: Sequence[float] = ()
-) -> list[Window]:
+def slice_track(track: Track, clock: Clock, sampling: Sampling, labelled: Sequence[Stretch] = ()) -> list[Window]:
     """A track's samples, in order. Each has ten different frames of the track, and spans no gap or freeze.
 
     At most `max_per_track` are spread over the track. As many again may come from each `labelled` stretch,
-    so that a short action in a long track is not passed over. The sample nearest to each of `moments_s` is
-    always among them, so that a decision about an earlier sample has one to pass to.
+    so that a short action in a long track is not passed over.
     """
     every = _windows(track, clock, sampling, track.start_s, track.end_s)
     chosen = spread(every, sampling.max_per_track)
-    if every:
-        middles_s = np.array([each.times_s.mean() for each in every])
-        chosen += [every[np.abs(middles_s - moment_s).argmin()] for moment_s in moments_s]
     for start_s, end_s in labelled:
         if start_s <= track.start_s and track.end_s <= end_s:
             continue
@@ -67,6 +61,13 @@ def slice_track(
         inside = inside or _windows(track, clock, sampling, max(start_s, track.start_s), min(end_s, track.end_s))
         chosen += spread(inside, sampling.max_per_track)
     return list({each.times_s.tobytes(): each for each in sorted(chosen, key=lambda each: each.times_s[0])}.values())
+
+
+def nearest_windows(track: Track, clock: Clock, sampling: Sampling, moments_s: Sequence[float]) -> list[Window]:
+    """For each moment, the track's window whose middle is nearest."""
+    every = _windows(track, clock, sampling, track.start_s, track.end_s) if moments_s else []
+    middles_s = np.array([each.times_s.mean() for each in every])
+    return [every[np.abs(middles_s - moment_s).argmin()] for moment_s in moments_s if every]
 
 
 def _windows(track: Track, clock: Clock, sampling: Sampling, start_s: float, end_s: float) -> list[Window]:

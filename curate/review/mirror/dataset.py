@@ -7,7 +7,7 @@ from fiftyone.core.odm.dataset import ActiveFields, SidebarGroupDocument
 from fiftyone.core.utils import to_slug
 
 from curate.catalog.classes import Classes
-from curate.review.colours import class_colour
+from curate.catalog.colours import class_colour
 from curate.review.focus import Focus
 from curate.review.page import DATASET
 

@@ -1,0 +1,1 @@
+"""Who does what when: a run applied to files, a camera or a stream."""
