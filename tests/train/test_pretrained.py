@@ -191,3 +191,23 @@ def test_ssd_refuses_what_is_no_model(tmp_path, content, message):
         (tmp_path / "ssd.tflite").write_bytes(content)
     with pytest.raises(CurateError, match=message):
         load_ssd(tmp_path / "ssd.tflite")
+
+
+def test_threads_that_make_the_first_call_together_do_not_hang(tmp_path):
+    code = f"""
+import builtins, faulthandler, pathlib, threading, time, numpy, openvino
+from concurrent.futures import ThreadPoolExecutor
+from curate_train.pretrained.runtime import through_openvino
+x = openvino.opset13.parameter([-1], openvino.Type.u8)
+path = pathlib.Path({str(tmp_path / "tiny" / "network.xml")!r})
+openvino.save_model(openvino.Model([openvino.opset13.convert(x, "f32")], [x]), path)
+forward, together = through_openvino(path, 8), threading.Barrier(8)
+def call(pixels):
+    together.wait()
+    return forward(pixels)[0].sum()
+# OpenVINO's first use imports numpy's insides. A slow import holds the door open for the other threads.
+builtins.__import__ = lambda *asked, real=__import__, **named: time.sleep(0.01) or real(*asked, **named)
+faulthandler.dump_traceback_later(20, exit=True)
+print(sum(ThreadPoolExecutor(8).map(call, numpy.ones((8, 2), "uint8"))))
+"""
+    assert python(code) == "16.0\n"

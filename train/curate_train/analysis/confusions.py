@@ -7,7 +7,7 @@ from statistics import mean, median, pvariance
 from typing import NamedTuple
 
 from curate_schemas.errors import CurateError
-from curate_schemas.progress import counted
+from curate_schemas.progress import counted, listed
 from curate_schemas.run import Prediction, Run, Scores
 from curate_schemas.version import ManifestRow
 from curate_schemas.words import Split
@@ -91,8 +91,8 @@ def account_of(
         f"{'was' if len(wrong) == 1 else 'were'} taken for '{predicted}'"
         + (f", {sure:,} with a confidence of {SURE:.0%} or more." if sure else "."),
         f"They come from {len(_tally(wrong, 'group')):,} of {counted(len(_tally(every, 'group')), 'group')}: "
-        f"{_listed(wrong, every, 'group')}.",
-        f"By kind: {_listed(wrong, every, 'kind')}.",
+        f"{_shares(wrong, every, 'group')}.",
+        f"By kind: {_shares(wrong, every, 'kind')}.",
     ]
     if traits:
         sentences.append(f"Beside the '{label}' samples that it got right, they show {'; '.join(traits.values())}.")
@@ -107,10 +107,9 @@ def _tally(rows: Iterable[Mapping[str, object]], column: str) -> Counter[str]:
     return Counter(str(row[column]) for row in rows)
 
 
-def _listed(wrong: Sequence[ManifestRow], every: Sequence[ManifestRow], column: str) -> str:
+def _shares(wrong: Sequence[ManifestRow], every: Sequence[ManifestRow], column: str) -> str:
     counts, totals = _tally(wrong, column), _tally(every, column)
-    named = ", ".join(f"{name} ({count:,} of {totals[name]:,})" for name, count in counts.most_common(3))
-    return named + (f" and {len(counts) - 3:,} more" if len(counts) > 3 else "")
+    return listed(f"{name} ({count:,} of {totals[name]:,})" for name, count in counts.most_common())
 
 
 def _differences(wrong: Sequence[ManifestRow], right: Sequence[ManifestRow]) -> Iterator[tuple[str, str]]:

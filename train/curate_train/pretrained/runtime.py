@@ -80,6 +80,8 @@ def through_openvino(exported: Path, streams: int) -> Forward:
     # OpenVINO writes its cache in place, where another process could read half of it.
     with _lock(exported.parent):
         compiled = openvino.Core().compile_model(exported, "CPU", settings)
+    # OpenVINO sets up its link to numpy at the first use, and two threads that get there together deadlock.
+    _ = openvino.Tensor(np.zeros(1, np.uint8)).data
     idle: queue.SimpleQueue[Any] = queue.SimpleQueue()
     for _ in range(streams):
         idle.put(compiled.create_infer_request())

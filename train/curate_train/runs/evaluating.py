@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from curate_schemas.errors import CurateError
 from curate_schemas.files import whole_folder
-from curate_schemas.progress import counted
+from curate_schemas.progress import counted, listed
 from curate_schemas.run import LEAKY_RUN, Evaluation, Prediction, Run, RunRecord, write_predictions
 from curate_schemas.version import ManifestRow, Version
 from curate_schemas.words import Split
@@ -118,7 +118,7 @@ def _nothing_to_score(run: Run, version: Version, test: Sequence[ManifestRow], r
     if refused:
         return CurateError(
             f"Run '{run.name}' was trained or stopped on {counted(len(refused), 'test group')} of {name} "
-            f"({_some(refused)}), which leaves nothing fair to score it on.",
+            f"({listed(refused)}), which leaves nothing fair to score it on.",
             remedy=f"Train a new run with `curate train --version {name}`, or add footage from new groups.",
         )
     if not test:
@@ -129,14 +129,10 @@ def _nothing_to_score(run: Run, version: Version, test: Sequence[ManifestRow], r
     )
 
 
-def _some(groups: Sequence[str]) -> str:
-    return ", ".join(groups[:5]) + (f" and {len(groups) - 5:,} more" if groups[5:] else "")
-
-
 def _notes(record: RunRecord, version: Version, refused: dict[Split, list[str]], unknown: Sequence[str]) -> list[str]:
     notes = [
         f"Refused {counted(len(groups), f'{split} group')} that the run was "
-        f"{'trained or stopped' if split == 'test' else 'trained'} on: {_some(groups)}."
+        f"{'trained or stopped' if split == 'test' else 'trained'} on: {listed(groups)}."
         for split, groups in refused.items()
         if groups
     ]
