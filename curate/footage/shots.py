@@ -17,6 +17,8 @@ NEIGHBOURS = 3
 CUT_CHANGE = 0.3
 CUT_PEAK = 2.5
 BAR_BRIGHTNESS = 20
+# A dark scene that is filmed has noise above this.
+PURE_BLACK = 3
 
 
 def _change(before: NDArray[np.uint8], after: NDArray[np.uint8]) -> float:
@@ -59,6 +61,14 @@ def faded(contrasts: NDArray[np.float64], *, from_blank: bool, into_blank: bool)
         return (np.arange(len(values)) < top) & (values < 0.85 * values[top]) & (values[0] < 0.5 * values[top])
 
     return (rising(contrasts) & from_blank) | (rising(contrasts[::-1])[::-1] & into_blank)
+
+
+def is_black_around(brightest: NDArray[np.uint8], content: Box) -> bool:
+    """Whether what lies outside the box is certainly bars, and not just dark."""
+    outside = np.ones(brightest.shape, bool)
+    left, top, right, bottom = pixel_box(content, brightest.shape)
+    outside[top:bottom, left:right] = False
+    return not outside.any() or bool(np.median(brightest[outside]) <= PURE_BLACK)
 
 
 def content_box(brightest: NDArray[np.uint8]) -> Box:

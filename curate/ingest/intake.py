@@ -19,8 +19,8 @@ from curate_schemas.progress import counted, log, progress, spoken_duration
 from curate_schemas.words import SAMPLE_FRAMES
 from curate_train.device import cores
 
-# Seconds of one core for a second of footage, and more for each megapixel of its picture.
-WORK_S, WORK_PER_MEGAPIXEL_S = 0.25, 0.15
+# Seconds of one core: for each video, for a second of footage, and more for each megapixel of its picture.
+WORK_PER_VIDEO_S, WORK_S, WORK_PER_MEGAPIXEL_S = 0.4, 0.12, 0.25
 # What a second of footage takes on disk, with one or two people in short tracks.
 BYTES_PER_S = 150_000
 
@@ -122,7 +122,7 @@ def _announce(folder: ProjectFolder, videos: Sequence[Video], options: IngestOpt
     if not videos:
         return
     footage_s = sum(video.duration_s for video in videos)
-    work_s = sum(
+    work_s = WORK_PER_VIDEO_S * len(videos) + sum(
         video.duration_s * (WORK_S + WORK_PER_MEGAPIXEL_S * video.width * video.height / 1e6) for video in videos
     )
     most = options.get("max_per_hour")

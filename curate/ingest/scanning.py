@@ -10,7 +10,7 @@ from curate.footage.fingerprint import PRINT_SIZE, Fingerprint, tiny_print
 from curate.footage.glances import Glance, sampled_glances
 from curate.footage.picture import Picture
 from curate.footage.reader import Reader
-from curate.footage.shots import content_box, faded, with_cuts
+from curate.footage.shots import content_box, faded, is_black_around, with_cuts
 from curate.people.boxes import areas, clipped
 from curate.people.detection import LOOK_BANDS, LOOK_COLOURS
 from curate.people.following import Follower
@@ -74,6 +74,7 @@ class _Take:
 
     def finish(self, part: Scanned, video_id: str, shot: int, *, into_blank: bool) -> None:
         content = content_box(self._brightest)
+        barred = is_black_around(self._brightest, content)
         times_s, contrasts = np.array([each[:2] for each in self._seen]).T
         clear_s = times_s[~faded(contrasts, from_blank=self._from_blank, into_blank=into_blank)]
         part._prints += [(time_s, tiny_print(thumb, content)) for time_s, _, thumb in self._seen]
@@ -87,7 +88,7 @@ class _Take:
                 part._looks.append((float(np.sqrt(areas(instants["box"])).sum()), look))
             # A dark scene can pass for bars, which the people in it disprove.
             reach = np.concatenate([instants["box"][:, :2].min(axis=0), instants["box"][:, 2:].max(axis=0)])
-            bounds = np.where(np.abs(clipped(reach, content) - reach) > 0.05, (0, 0, 1, 1), content)
+            bounds = np.where((np.abs(clipped(reach, content) - reach) > 0.05) & (not barred), (0, 0, 1, 1), content)
             part.tracks.append(track := Track(video_id, shot, instants, tuple(bounds.round(4).tolist())))
             part.names[track.id] = name
 

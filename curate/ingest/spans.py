@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from typing import NamedTuple
 
 from curate_schemas.errors import CurateError
@@ -22,7 +23,11 @@ class Said(NamedTuple):
 
 def parse_time(text: str) -> float:
     """Seconds from `83.5`, `83,5`, `1:23.5`, `00:01:23,500` or `1m23.5s`."""
-    text = text.strip().lower()
+    text = unicodedata.normalize("NFKC", text).strip().lower()
+    if re.fullmatch(r"\d(\.\d+)?e[-+]?\d\d?", text):
+        return round(float(text), 6)
+    # With decimals after it, a separator of thousands cannot be mistaken.
+    text = re.sub(r"^(\d{1,3})([ .,])(?=\d{3}(?!\2)[.,]\d+$)", r"\1", text)
     if re.fullmatch(r"[1-9]\d{0,2},\d{3}", text):
         raise CurateError(
             f"The time '{text}' could be {text.replace(',', '.')} s or {text.replace(',', '')} s.",

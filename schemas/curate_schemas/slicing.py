@@ -1,8 +1,8 @@
 """The settings that decide what a sample shows. A version and a run each keep the ones they were made with."""
 
-from typing import Literal
+from typing import Literal, get_origin
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, ValidationInfo, field_validator
 
 CropMode = Literal["steady", "tight", "context"]
 
@@ -14,6 +14,12 @@ class Section(BaseModel):
     """
 
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+    @field_validator("*", mode="before")
+    @classmethod
+    def _choice_in_any_case(cls, value: object, info: ValidationInfo) -> object:
+        is_choice = get_origin(cls.model_fields[str(info.field_name)].annotation) is Literal
+        return value.strip().lower() if is_choice and isinstance(value, str) else value
 
 
 class Sampling(Section):

@@ -42,7 +42,7 @@ def test_a_removed_video_leaves_old_versions_whole_and_comes_back_with_its_label
     assert project.samples() == before
 
 
-@pytest.mark.parametrize(("setting", "value"), [("crop.mode", "tight"), ("sampling.frames_per_s", 8)])
+@pytest.mark.parametrize(("setting", "value"), [("crop.mode", "Tight"), ("sampling.frames_per_s", 8)])
 def test_new_settings_slice_again_without_detecting_and_decisions_carry_over(
     project, footage, monkeypatch, setting, value
 ):

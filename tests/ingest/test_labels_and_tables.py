@@ -53,9 +53,16 @@ def test_a_workbook_with_its_own_columns_and_words(project, clips):
     assert labels(project) == SPANS
 
 
-@pytest.mark.parametrize("text", ["83.5", "83,5", "1:23.5", "01:23,5", "00:01:23,500", "1m23.5s", " 83.5 s"])
+@pytest.mark.parametrize(
+    "text", ["83.5", "83,5", "1:23.5", "01:23,5", "00:01:23,500", "1m23.5s", " 83.5 s", "8.35E+01"]
+)
 def test_times(text):
     assert parse_time(text) == 83.5
+
+
+@pytest.mark.parametrize("text", ["1,200.25", "1.200,25", "1\xa0200,25"])
+def test_times_with_thousands(text):
+    assert parse_time(text) == 1200.25
 
 
 @pytest.mark.parametrize("text", ["1,500", "1:75", "-3", "soon", "nan"])

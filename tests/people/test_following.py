@@ -7,6 +7,7 @@ from curate import Project
 from curate.demo.footage import Clip, render
 from curate.footage.encoding import write_mp4
 from curate.people.boxes import overlap
+from curate_schemas.filmstrip import read_frames
 
 
 def ingested(tmp_path, pictures, **options):
@@ -66,3 +67,11 @@ def test_the_ssd_of_the_original_study_follows_a_real_person(shared, tmp_path):
     (ssd,) = (shared / "weights").glob("ssd*.tflite")
     project.ingest(shared / "footage/weizmann/walk/daria_walk.avi", label="other", detector=str(ssd))
     assert len(project.samples()) >= 4 and {sample.track for sample in project.samples()} == {1}
+
+
+def test_no_sample_of_a_real_film_shows_its_bars(shared, tmp_path):
+    project = Project.init(tmp_path)
+    project.ingest(shared / "footage/long/sintel.mp4")
+    middles = [read_frames(project.root / sample.path)[5] for sample in project.samples()]
+    assert len(middles) >= 8
+    assert all(rows.max() > 3 for middle in middles for rows in (middle[:4], middle[-4:]))
