@@ -11,7 +11,7 @@ def filter_by(page, field, value):
     page.click(f'[data-cy="checkbox-{value}"]')
 
 
-def test_the_wall_follows_a_filter_that_other_reviewers_do_not_get(scene):
+def test_the_wall_follows_a_filter_and_a_saved_view_that_other_reviewers_do_not_get(scene):
     recorded, game = scene.add("fight", 1), scene.add("shoot", 1, kind="game")
     page = scene.open(fiftyone=True)
     filter_by(page, "kind", "game")
@@ -29,8 +29,16 @@ def test_the_wall_follows_a_filter_that_other_reviewers_do_not_get(scene):
     assert scene.labels(game[:2]) == [("run", "reviewed"), ("shoot", "imported")]
 
     assert wall_ids(scene.open("bob")) == recorded
+    page.click("[data-cy=saved-views-selection-container]")
+    page.click("[data-cy=saved-views-create-new]")
+    page.fill("[data-cy=saved-views-input-name]", "games")
+    page.click("[data-cy=saved-views-btn-save]")
+    page.wait_for_url("**?view=games")
     page.get_by_role("button", name="Clear FiftyOne's filter").click()
     expect(page.locator("[data-queue=all] .count")).to_have_text("10")
+    page.click("[data-cy=saved-views-selection-container]")
+    page.get_by_text("games").click()
+    expect_on_wall(page, game)
 
 
 def test_clips_play_in_the_grid_and_its_tags_and_editor_reach_the_catalog(scene):
@@ -50,8 +58,11 @@ def test_clips_play_in_the_grid_and_its_tags_and_editor_reach_the_catalog(scene)
         page.get_by_text("Apply", exact=True).click()
     assert read_tags(scene.folder.db, ids) == {sample_id: ["dark"] for sample_id in ids}
 
-    page.locator("[data-cy=looker]").first.click()
-    page.locator("[data-cy=modal-looker-container]").hover()
+    looker, pictures = page.locator("[data-cy=looker]").first, set()
+    looker.hover()
+    drawn = "canvas => canvas.toDataURL()"
+    eventually(lambda: pictures.add(looker.locator("canvas").evaluate(drawn)) or len(pictures) > 3)
+    looker.click()
     page.click("[data-cy=annotate]")
     page.click("[data-cy^=annotate-label-]")
     page.click("[data-cy=root_label_container] input")

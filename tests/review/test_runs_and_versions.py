@@ -46,7 +46,7 @@ def test_a_confusion_opens_exactly_its_clips_from_the_command_and_from_both_matr
         expect(page.locator("[data-cy=tag-prediction]")).to_have_text(["run"] * len(cell("fight", "run")))
 
         page.click("[data-cy^=panel-tab-model_evaluation]")
-        page.locator("[data-cy=panel-container]").get_by_text("run_first_val").click()
+        page.locator(".MuiCard-root").get_by_text("run_first_val").click()
         page.get_by_text("Confusion Matrices").click()
         plot = page.locator(".js-plotly-plot", has=page.locator(".hm")).locator(".nsewdrag")
         plot.hover()
