@@ -22,6 +22,7 @@ from curate_schemas.run import read_run, run_names
 from curate_schemas.version import read_version
 
 if TYPE_CHECKING:
+    from curate.doctor import Check
     from curate.exchange.exporting import ExportReport
     from curate.exchange.importing import ImportReport
     from curate.exchange.options import ExportOptions, ImportOptions
@@ -53,6 +54,13 @@ class Project:
 
         create_project(Path(path), classes, like)
         return cls(path)
+
+    @staticmethod
+    def doctor(*, fetch: bool = False) -> list[Check]:
+        """What this machine has of what curate needs. With `fetch`, the weights and mongod are downloaded now."""
+        from curate.doctor import check_machine
+
+        return check_machine(fetch=fetch)
 
     @property
     def root(self) -> Path:

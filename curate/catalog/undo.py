@@ -20,7 +20,7 @@ _IN_FORCE = (
 
 class Reversal(NamedTuple):
     batches: int
-    # The samples whose label is different now.
+    # The samples whose label is different now, or that came or went with an import's boxes.
     changed: list[str]
     # Decisions that someone else has replaced since, and whose samples therefore stay as they are.
     skipped: int
@@ -61,6 +61,7 @@ def redo(db: Database, who: str) -> Reversal:
 
 def _reverse(db: Database, batches: Sequence[int], who: str, via: Literal["undo", "redo"]) -> Reversal:
     tracks: set[str] = set()
+    swapped: list[tuple[str]] = []
     skipped = 0
     for batch in batches:
         reversal = open_batch(db, Author(who, via), reverses=batch)
@@ -73,9 +74,9 @@ def _reverse(db: Database, batches: Sequence[int], who: str, via: Literal["undo"
             retired = bool(added) == (via == "undo")
             db.write("UPDATE tracks SET retired = ? WHERE id = ?", retired, track_id)
             # Retiring takes all of the track's samples, since it may have been sliced again since.
-            db.write(
-                "UPDATE samples SET retired = ?1, revision = ?2 WHERE track_id = ?3"
-                " AND (?1 OR id IN (SELECT value FROM json_each(?4)))",
+            swapped += db.rows(
+                "UPDATE samples SET retired = ?1, revision = ?2 WHERE track_id = ?3 AND retired != ?1"
+                " AND (?1 OR id IN (SELECT value FROM json_each(?4))) RETURNING id",
                 *(retired, db.revision(), track_id, samples),
             )
             tracks.add(track_id)
@@ -85,4 +86,5 @@ def _reverse(db: Database, batches: Sequence[int], who: str, via: Literal["undo"
             " AND later.state != 'imported' AND later.start_s <= mine.start_s AND mine.end_s <= later.end_s)",
             batch,
         )
-    return Reversal(len(batches), refresh_labels(db, tracks), skipped)
+    changed = [*refresh_labels(db, tracks), *(sample_id for (sample_id,) in swapped)]
+    return Reversal(len(batches), list(dict.fromkeys(changed)), skipped)

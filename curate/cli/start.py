@@ -1,4 +1,4 @@
-"""The commands that make a project."""
+"""The commands that come first: the demo, a new project, and a check of the machine."""
 
 from pathlib import Path
 from typing import Annotated
@@ -53,3 +53,16 @@ def init(
             "Next, in that folder: curate ingest FOLDER",
         ],
     )
+
+
+@commands.command()
+def doctor(
+    fetch: Annotated[bool, typer.Option("--fetch", help="Download what is absent, to work offline later.")] = False,
+    json: Json = False,
+) -> None:
+    """Check the device, codecs, weights and mongod."""
+    checks = Project.doctor(fetch=fetch)
+    lines = [f"{check.state:<6}  {check.name}: {check.detail}" for check in checks]
+    show(checks, [*lines, *dict.fromkeys(check.remedy for check in checks if check.remedy)])
+    if any(check.state == "fault" for check in checks):
+        raise typer.Exit(1)

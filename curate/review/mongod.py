@@ -27,8 +27,8 @@ def fiftyone_folder() -> Path:
     return Path(spec.origin).parent
 
 
-def find_mongod() -> Path:
-    """The one that the user names, the one that came with FiftyOne, or conda-forge's, which is downloaded once."""
+def local_mongod() -> Path | None:
+    """The one that the user names, the one that came with FiftyOne, or one that was downloaded before."""
     if named := os.environ.get(MONGOD_VARIABLE):
         path = Path(named).expanduser().absolute()
         for candidate in (path, path / "mongod", path / "bin" / "mongod"):
@@ -40,14 +40,24 @@ def find_mongod() -> Path:
         )
     if (bundled := fiftyone_folder() / "db" / "bin" / "mongod").is_file():
         return bundled
-    prefix = platformdirs.user_cache_path("curate", ensure_exists=True) / f"mongodb-{SERIES}"
-    program, finished = prefix / "bin" / "mongod", prefix / "installed"
+    program = _prefix() / "bin" / "mongod"
+    return program if program.exists() and (_prefix() / "installed").exists() else None
+
+
+def _prefix() -> Path:
+    return platformdirs.user_cache_path("curate", ensure_exists=True) / f"mongodb-{SERIES}"
+
+
+def find_mongod() -> Path:
+    """One on this machine, or conda-forge's, which is downloaded once."""
+    prefix = _prefix()
     with FileLock(f"{prefix}.lock"):
-        if not (finished.exists() and program.exists()):
-            shutil.rmtree(prefix, ignore_errors=True)
-            _download(prefix)
-            finished.touch()
-    return program
+        if program := local_mongod():
+            return program
+        shutil.rmtree(prefix, ignore_errors=True)
+        _download(prefix)
+        (prefix / "installed").touch()
+    return prefix / "bin" / "mongod"
 
 
 def _download(prefix: Path) -> None:

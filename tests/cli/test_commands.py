@@ -70,3 +70,11 @@ def test_label_undo_status_and_json(tmp_path):
 def test_no_project_and_wrong_usage(tmp_path):
     assert "curate init" in curate(tmp_path, "status", code=1).stderr
     curate(tmp_path, "list", "nonsense", code=2)
+
+
+def test_doctor_tells_what_is_absent_from_what_is_wrong(tmp_path):
+    bare = {name: value for name, value in os.environ.items() if not name.startswith(("HF_", "CURATE_"))}
+    bare |= {"XDG_CACHE_HOME": str(tmp_path), "CURATE_MONGOD": str(tmp_path / "nowhere")}
+    checks = {each["name"]: each for each in json.loads(curate(tmp_path, "doctor", "--json", code=1, env=bare).stdout)}
+    states = [checks[name]["state"] for name in ("codecs", "detr-resnet-50/model.safetensors", "mongod")]
+    assert states == ["ok", "absent", "fault"] and "unset" in checks["mongod"]["remedy"]

@@ -29,8 +29,15 @@ class Weights:
 
     def file(self) -> Path:
         """The file on this machine. The hub is asked only when it is not here yet."""
-        folder = os.environ.get(FOLDER_VARIABLE)
-        return self._in_folder(Path(folder).expanduser()) if folder else self._from_hub()
+        return self.local_file() or self._download()
+
+    def local_file(self) -> Path | None:
+        if folder := os.environ.get(FOLDER_VARIABLE):
+            return self._in_folder(Path(folder).expanduser())
+        import huggingface_hub as hub
+
+        cached = hub.try_to_load_from_cache(self.repo, self.file_name, revision=self.revision)
+        return Path(cached) if isinstance(cached, str) else None
 
     def _in_folder(self, folder: Path) -> Path:
         path = folder / self.name / self.file_name
@@ -45,12 +52,9 @@ class Weights:
             raise CurateError(f"{path} is damaged, or is not the weights of {self.repo}.", remedy)
         return path
 
-    def _from_hub(self) -> Path:
+    def _download(self) -> Path:
         import huggingface_hub as hub
 
-        cached = hub.try_to_load_from_cache(self.repo, self.file_name, revision=self.revision)
-        if isinstance(cached, str):
-            return Path(cached)
         try:
             # The download retries for half a minute where there is no network. This question does not.
             url = hub.hf_hub_url(self.repo, self.file_name, revision=self.revision)
