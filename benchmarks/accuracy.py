@@ -17,7 +17,7 @@ TABLES = ("four", "film", "street")
 WHOLE = {"balance": "none", "augment": 0}
 # Two cores can afford the published recipes on half of film.csv's classes, and two of them only for a few epochs.
 RECIPE_CLASSES = ("run", "shoot", "sit", "walk")
-PAPER_EPOCHS = {"scratch": 5, "vgg16": 1, "vgg16-features": 10}
+PAPER_EPOCHS = {"scratch": 4, "vgg16-features": 10, "vgg16": 1}
 
 
 def ingested(footage, projects, name):

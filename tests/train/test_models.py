@@ -107,3 +107,20 @@ assert heat_by_frame(load_recogniser(run.folder), read_frames(version.project / 
     assert run.record.backend == "jax"
     frames, expected = first_sample(tiny_version, run)
     np.testing.assert_allclose(load_recogniser(run.folder).predict(frames[None])[0], expected, atol=0.02)
+
+
+def test_xclip_trains_and_predicts_in_silence_without_tensorflow(least):
+    from curate_train.features.embedding import Embedder
+
+    # The first use on a machine exports the network, which does take Keras.
+    Embedder().load()
+    code = f"""
+import sys, pathlib, numpy
+from curate_schemas.version import read_version
+from curate_train.runs import load_recogniser, train
+(run,) = train(read_version(pathlib.Path({str(least.project)!r})), ["xclip"], explain=0, epochs=1)
+load_recogniser(run.folder).predict(numpy.zeros((1, 10, 200, 145, 3), "uint8"))
+print({{"keras", "tensorflow"}} & set(sys.modules))
+"""
+    done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
+    assert done.stdout + done.stderr == "set()\n"

@@ -1,8 +1,9 @@
 """Learning curves for TensorBoard, written as they grow."""
 
 import shutil
+import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from pathlib import Path
 
 from curate_schemas.run import Epoch
@@ -11,15 +12,18 @@ from curate_schemas.run import Epoch
 @contextmanager
 def board(folder: Path, history: Sequence[Epoch] = ()) -> Iterator[Callable[[int, Epoch], None]]:
     """Starts the curves afresh from `history`, and yields a function that adds an epoch by its number."""
-    from tensorboard.summary import Writer
+    # TensorBoard's own Writer imports TensorFlow only to open the file.
+    from tensorboard.compat.proto.event_pb2 import Event
+    from tensorboard.summary.writer.record_writer import RecordWriter
 
     shutil.rmtree(folder, ignore_errors=True)
-    with closing(Writer(str(folder))) as writer:
+    folder.mkdir(parents=True, exist_ok=True)
+    with (folder / f"events.out.tfevents.{time.time():.0f}").open("wb", buffering=0) as file:
 
         def add(number: int, epoch: Epoch) -> None:
-            for name, figure in epoch:
-                writer.add_scalar(name, figure, number)
-            writer.flush()
+            figures = [{"tag": name, "simple_value": figure} for name, figure in epoch]
+            event = Event(wall_time=time.time(), step=number, summary={"value": figures})
+            RecordWriter(file).write(event.SerializeToString())
 
         for number, epoch in enumerate(history, start=1):
             add(number, epoch)

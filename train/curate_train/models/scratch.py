@@ -27,7 +27,7 @@ class Scratch(NetworkRecogniser):
         "tuned": tuned(epochs=30, rate=2e-3, batch=16, patience=15),
         "paper": Recipe("sgd", "squared-error", epochs=40, rate=1e-3, batch=5),
     }
-    COSTS: ClassVar = {"tuned": Cost(0, 0.015, 0.006, megabytes=10), "paper": Cost(0, 0.3, 0.08, megabytes=200)}
+    COSTS: ClassVar = {"tuned": Cost(0, 0.01, 0.005, megabytes=10), "paper": Cost(0, 0.22, 0.06, megabytes=200)}
 
     def prepare(self, frames: NDArray[np.uint8]) -> NDArray[np.uint8]:
         size = SIZES[self.recipe][::-1]

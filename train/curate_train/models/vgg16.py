@@ -20,7 +20,7 @@ class Vgg16(NetworkRecogniser):
     """
 
     RECIPES: ClassVar = {"tuned": tuned(epochs=10, rate=2e-4, batch=16, patience=4), "paper": STUDY_VGG16}
-    COSTS: ClassVar = {"tuned": Cost(0.1, 0.04, 0.012, megabytes=10), "paper": Cost(0, 1.4, 0.42, megabytes=500)}
+    COSTS: ClassVar = {"tuned": Cost(0.16, 0.055, 0.018, megabytes=10), "paper": Cost(0, 2.8, 0.85, megabytes=500)}
 
     def __init__(self, classes: Sequence[str], recipe: str) -> None:
         super().__init__(classes, recipe)

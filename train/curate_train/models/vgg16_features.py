@@ -33,7 +33,7 @@ class Vgg16Features(NetworkRecogniser):
     """
 
     RECIPES: ClassVar = {"tuned": tuned(epochs=15, rate=1e-3, batch=32, patience=5), "paper": STUDY_VGG16}
-    COSTS: ClassVar = {"tuned": Cost(0.1, 0.006, 0.003, megabytes=8), "paper": Cost(0.42, 0.035, 0.01, megabytes=10)}
+    COSTS: ClassVar = {"tuned": Cost(0.16, 0.006, 0.003, megabytes=8), "paper": Cost(0.75, 0.04, 0.01, megabytes=10)}
     extractor: Vgg16Maps
 
     def __init__(self, classes: Sequence[str], recipe: str) -> None:
