@@ -112,7 +112,7 @@ def evaluate(
 
 def _change(interval: Interval | None) -> str:
     if interval is None:
-        return "one group gives no interval"
+        return "too few groups for an interval"
     verdict = "within chance" if interval[0] <= 0 <= interval[1] else "beyond chance"
     return f"95% interval {' to '.join(map(wording.points, interval))}, {verdict}"
 

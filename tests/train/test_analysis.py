@@ -64,6 +64,13 @@ def test_intervals_come_from_groups_so_near_copies_do_not_narrow_them():
     assert score_groups("ab", labels, predicted, ["one"] * 100).interval is None
 
 
+def test_a_few_groups_all_got_right_leave_doubt():
+    # Wilson's interval for six in six.
+    assert score_groups("ab", ["a"] * 60, ["a"] * 60, list("uvwxyz") * 10).interval == pytest.approx(
+        (0.61, 1), abs=0.005
+    )
+
+
 def test_a_split_is_scored_by_video_kind_quality_and_confidence():
     run = made_up(
         "a",
@@ -114,16 +121,18 @@ def test_runs_are_paired_on_shared_samples_with_the_later_labels():
     )
     paired = pair(old, new, "test", ("brawl", "run"))
     assert (paired.samples, paired.relabelled, len(paired.gained), paired.lost) == (40, 4, 16, [])
-    assert (paired.baseline_balanced_accuracy, paired.balanced_accuracy, paired.interval) == (0.5, 1, (0.5, 0.5))
+    assert (paired.baseline_balanced_accuracy, paired.balanced_accuracy) == (0.5, 1)
+    assert 0 < paired.interval[0] < 0.5 < paired.interval[1]
     (change,) = paired.changes
-    assert (change.samples, change.before, change.after, change.interval) == (16, 16, 0, (-1, -1))
-    assert pair(new, old, "test").interval == (-0.5, -0.5)
+    assert (change.samples, change.before, change.after) == (16, 16, 0)
+    assert -1 == change.interval[0] < change.interval[1] < 0
+    assert pair(new, old, "test").interval == pytest.approx([-each for each in paired.interval[::-1]])
     assert pair(old, new, "val").samples == 0
 
 
 def test_pairing_cancels_what_both_runs_get_wrong():
-    run = made_up("a", (10, "test", "run", "run", {}), (10, "test", "run", "fight", {}))
-    assert compare([run, run]).pairings[0].interval == (0, 0)
+    run = made_up("a", (200, "test", "run", "run", {}), (200, "test", "run", "fight", {}))
+    assert compare([run, run]).pairings[0].interval == pytest.approx((0, 0), abs=0.02)
 
 
 @pytest.fixture(scope="module")

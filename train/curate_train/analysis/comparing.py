@@ -97,10 +97,12 @@ def pair(baseline: Run, run: Run, split: Split, cell: tuple[str, str] | None = N
         among = np.equal(labels, label)
         was, now = among & np.equal(before, predicted), among & np.equal(after, predicted)
         shifts = redrawn_shares(groups, among.astype(np.intp), now) - redrawn_shares(groups, among.astype(np.intp), was)
-        varied = len(set(np.array(groups)[among])) > 1
-        bounds = interval(shifts[:, 1]) if varied else None
+        shift = float((now.sum() - was.sum()) / max(1, among.sum()))
+        bounds = interval(shifts[:, -1], shift, len(set(np.array(groups)[among])), lowest=-1)
         return Change(label, predicted, int(among.sum()), int(was.sum()), int(now.sum()), bounds)
 
+    worth = [score(classes, labels, each).balanced_accuracy for each in (before, after)]
+    gains = balanced(redrawn_shares(groups, numbers, is_right) - redrawn_shares(groups, numbers, was_right))
     moved = Counter(zip(labels, after, strict=True))
     moved.subtract(zip(labels, before, strict=True))
     most_moved = sorted((each for each in moved if moved[each] and each[0] != each[1]), key=lambda c: -abs(moved[c]))
@@ -111,11 +113,9 @@ def pair(baseline: Run, run: Run, split: Split, cell: tuple[str, str] | None = N
         samples=len(ids),
         groups=len(set(groups)),
         relabelled=sum(first[sample_id][0] != second[sample_id][0] for sample_id in ids),
-        baseline_balanced_accuracy=score(classes, labels, before).balanced_accuracy,
-        balanced_accuracy=score(classes, labels, after).balanced_accuracy,
-        interval=interval(
-            balanced(redrawn_shares(groups, numbers, is_right) - redrawn_shares(groups, numbers, was_right))
-        ),
+        baseline_balanced_accuracy=worth[0],
+        balanced_accuracy=worth[1],
+        interval=interval(gains, worth[1] - worth[0], len(set(zip(labels, groups, strict=True))), lowest=-1),
         gained=np.array(ids)[is_right & ~was_right].tolist(),
         lost=np.array(ids)[was_right & ~is_right].tolist(),
         changes=[change(*each) for each in ([cell] if cell else most_moved[:SHOWN_CHANGES])],

@@ -140,7 +140,7 @@ def _advice(
     if count >= LEAST_COMPARED and count > 0.8 * _tally(every, "group")[group]:
         yield f"Nearly all the '{label}' of {group} went this way, so check its label first."
     elif unchecked := sum(row["state"] != "reviewed" for row in wrong):
-        yield f"Check the labels first: no person has reviewed {unchecked:,} of them."
+        yield f"Check the labels first: {counted(unchecked, 'sample')} here went unreviewed."
     kind = _tally(wrong, "kind").most_common(1)[0][0]
     ours, theirs = (_tally(by_class[name], "kind")[kind] for name in (label, predicted))
     if 4 * ours < theirs:

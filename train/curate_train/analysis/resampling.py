@@ -33,9 +33,15 @@ def balanced(shares: NDArray[np.float64]) -> NDArray[np.float64]:
     return np.nansum(shares, axis=1) / np.isfinite(shares).sum(axis=1)
 
 
-def interval(draws: NDArray[np.float64]) -> Interval | None:
+def interval(draws: NDArray[np.float64], figure: float, units: int, lowest: float = 0.0) -> Interval | None:
+    """Around a figure that can lie from `lowest` to 1, and that rests on so many pairs of a class and a group.
+
+    Draws cannot show a kind of group that was never met: six groups all got right would give 100% to 100%. So the
+    interval leaves room for the share that could have been missed, which is Wilson's bound for none in `units`.
+    """
     draws = draws[np.isfinite(draws)]
-    if not len(draws):
+    if not len(draws) or units < 2:
         return None
     low, high = np.quantile(draws, [0.025, 0.975]).tolist()
-    return low, high
+    unmet = 1.96**2 / (units + 1.96**2)
+    return min(low, figure - unmet * (figure - lowest)), max(high, figure + unmet * (1 - figure))

@@ -49,12 +49,13 @@ def score_groups(
     """The scores with their intervals. A class that rests on one group has none of its own."""
     scores = score(classes, labels, predicted)
     recalls = redrawn_shares(groups, np.array([classes.index(label) for label in labels]), np.equal(labels, predicted))
-    scores.groups, scores.interval = len(set(groups)), interval(balanced(recalls))
-    for label, _ in set(zip(labels, groups, strict=True)):
+    units = set(zip(labels, groups, strict=True))
+    scores.groups, scores.interval = len(set(groups)), interval(balanced(recalls), scores.balanced_accuracy, len(units))
+    for label, _ in units:
         scores.per_class[label].groups += 1
     for index, each in enumerate(scores.per_class.values()):
-        if each.groups > 1:
-            each.recall_interval = interval(recalls[:, index])
+        if each.samples:
+            each.recall_interval = interval(recalls[:, index], each.recall, each.groups)
     return scores
 
 
