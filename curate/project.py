@@ -22,6 +22,8 @@ from curate_schemas.run import read_run, run_names
 from curate_schemas.version import read_version
 
 if TYPE_CHECKING:
+    from curate.assist.commands import Found, SuggestReport
+    from curate.assist.findings import Audit
     from curate.doctor import Check
     from curate.exchange.exporting import ExportReport
     from curate.exchange.importing import ImportReport
@@ -142,8 +144,32 @@ class Project:
         return [listings.video_row(video) for video in video_edits.set_videos(self._folder, videos, **changes)]
 
     def remove_videos(self, *videos: str | Path) -> list[listings.VideoRow]:
-        """Take videos out of the project. Old versions keep their samples, and a new ingest brings them back."""
+        """Take videos out of the project. Old versions keep their samples, and ingesting one by name brings it back."""
         return [listings.video_row(video) for video in video_edits.remove_videos(self._folder, videos)]
+
+    def merge_groups(self, *groups: str) -> list[listings.VideoRow]:
+        """Make these groups one, so that no split parts them."""
+        return [listings.video_row(video) for video in video_edits.merge_groups(self._folder, groups)]
+
+    def suggest(self, *, ray: str | None = None) -> SuggestReport:
+        """Propose a class for each unlabelled sample."""
+        from curate.assist.commands import suggest
+
+        return suggest(self._folder, ray)
+
+    def audit(self, *, version: str | None = None, ray: str | None = None) -> Audit:
+        """What most needs a person's eye, the most urgent first."""
+        from curate.assist.commands import audit
+
+        return audit(self._folder, version, ray)
+
+    def search(
+        self, text: str | None = None, *, like: str | Sequence[str] = (), top: int = 20, ray: str | None = None
+    ) -> list[Found]:
+        """The samples that best match a sentence, or are most like other samples."""
+        from curate.assist.commands import search
+
+        return search(self._folder, text, [like] if isinstance(like, str) else like, top, ray)
 
     def split(self, **options: Unpack[SplitOptions]) -> SplitReport:
         """Freeze the next version."""

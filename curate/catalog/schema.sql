@@ -39,6 +39,12 @@ CREATE TABLE videos (
 );
 CREATE INDEX videos_by_path ON videos (path);
 
+-- The group, kind and so on that an ingest last gave a video. Giving the same again leaves a person's correction alone.
+CREATE TABLE statements (
+    video_id TEXT PRIMARY KEY REFERENCES videos,
+    columns TEXT NOT NULL           -- JSON
+);
+
 -- The stretches in which a video is read and committed, so that a long one can resume.
 CREATE TABLE parts (
     video_id TEXT NOT NULL REFERENCES videos,

@@ -1,6 +1,7 @@
 """The catalog's videos."""
 
-from collections.abc import Iterable
+import json
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
@@ -95,6 +96,14 @@ def update_video(db: Database, video_id: str, **columns: object) -> None:
         db.write(f"UPDATE videos SET {settings} WHERE id = ?", *columns.values(), video_id)
         if columns.keys() & {"path", "kind", "group_name", "group_stated", "block_s"}:
             db.write("UPDATE samples SET revision = ? WHERE video_id = ?", db.revision(), video_id)
+
+
+def newly_stated(db: Database, video_id: str, columns: Mapping[str, object]) -> dict[str, object]:
+    """Remember what an ingest says about a video, and return what of it differs from the last time."""
+    before = json.loads(db.value("SELECT columns FROM statements WHERE video_id = ?", video_id) or "{}")
+    if new := {name: value for name, value in columns.items() if name not in before or before[name] != value}:
+        db.write("INSERT OR REPLACE INTO statements VALUES (?, ?)", video_id, json.dumps(before | new))
+    return new
 
 
 def remove_video(db: Database, video_id: str) -> None:

@@ -65,11 +65,18 @@ def set_videos(
     show(rows, aligned([("video", "kind", "group"), *(row[:3] for row in rows)]))
 
 
+@videos.command("merge")
+def merge_groups(groups: Annotated[list[str], typer.Argument(metavar="GROUP...")], json: Json = False) -> None:
+    """Make these groups one, so that no split parts them. `videos set --group` parts them again."""
+    rows = open_project().merge_groups(*groups)
+    show(rows, aligned([("video", "kind", "group"), *(row[:3] for row in rows)]))
+
+
 @videos.command()
 def remove(names: Videos, json: Json = False) -> None:
     """Take videos out of the project. Old versions are not harmed, and the files are not touched."""
     rows = open_project().remove_videos(*names)
     show(
         rows,
-        f"Removed {counted(len(rows), 'video')}. Ingesting one again brings back its samples and labels.",
+        f"Removed {counted(len(rows), 'video')}. Ingesting one by its name brings back its samples and labels.",
     )

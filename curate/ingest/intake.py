@@ -68,8 +68,14 @@ def take_in(
     for statement, video in sorted(pairs, key=lambda pair: str(pair[0].path) not in known_paths):
         if isinstance(video, CurateError):
             report.fail(video)
+        elif video.id in stored and stored[video.id].status == "removed" and not statement.named:
+            report.notes.append(f"{video.path} was removed, and stays out. To bring it back, ingest it by its name.")
         elif first := arrivals.get(video.id):
-            report.notes.append(f"{video.path} is the same video as {first.video.path}, and counts once.")
+            clash = first.statement.claims and statement.claims and set(first.statement.claims) != set(statement.claims)
+            report.notes.append(
+                f"{video.path} is the same video as {first.video.path}, and counts once."
+                + " Their labels differ, and `curate review` queues the conflicts." * bool(clash)
+            )
             _add_statement(first, statement)
         else:
             arrivals[video.id] = Arrival(video, statement, stored.get(video.id), [])

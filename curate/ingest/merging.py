@@ -108,6 +108,7 @@ def _by_picture(folder: ProjectFolder, videos: Sequence[Video], new: Sequence[Vi
     all_keys, all_ticks = np.concatenate(keys), np.concatenate(key_ticks)
     all_places = np.concatenate([scene.places for scene in scenes])
     compared: set[tuple[int, int]] = set()
+    copies: dict[int, set[int]] = defaultdict(set)
     indices = {video.id: index for index, video in enumerate(videos)}
 
     with progress("Looking for copies", sum(video.duration_s for video in new)) as advance:
@@ -117,10 +118,14 @@ def _by_picture(folder: ProjectFolder, videos: Sequence[Video], new: Sequence[Vi
             scores, ticks = _best_matches(likeness.changes(prints), all_keys)
             for other, found in _likeliest(scores, key_owners, index, likeness.SIMILAR_CHANGE):
                 places = (likeness.shared_stretch(prints, prints_of(other), ticks[k], all_ticks[k]) for k in found)
-                if (other, index) not in compared and (shared := next(filter(None, places), None)):
-                    compared.add((index, other))
-                    if is_copy(index, other, shared):
-                        yield Merge(video.id, videos[other].id, "copy")
+                if (other, index) in compared or not (shared := next(filter(None, places), None)):
+                    continue
+                compared.add((index, other))
+                # Two copies of a third need no reading of their footage.
+                if copies[index] & copies[other] or is_copy(index, other, shared):
+                    copies[index].add(other)
+                    copies[other].add(index)
+                    yield Merge(video.id, videos[other].id, "copy")
             scores, _ = _best_matches(scenes[index].places, all_places)
             same_place = _likeliest(scores, place_owners, index, likeness.SAME_PLACE)
             for other, _ in same_place:

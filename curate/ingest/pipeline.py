@@ -14,7 +14,16 @@ from curate.catalog.labels import Author, login_name
 from curate.catalog.samples import add_samples, filmstrip_path, read_cuts
 from curate.catalog.status import slicing_key
 from curate.catalog.tracks import add_tracks, read_tracks, retire_tracks
-from curate.catalog.videos import NO_SAMPLES, Video, add_part, add_video, read_frame_times, read_videos, update_video
+from curate.catalog.videos import (
+    NO_SAMPLES,
+    Video,
+    add_part,
+    add_video,
+    newly_stated,
+    read_frame_times,
+    read_videos,
+    update_video,
+)
 from curate.ingest.intake import Arrival, take_in
 from curate.ingest.jobs import Found, Job, Recut, RecutJob, ScanJob
 from curate.ingest.labelling import assign_claims, carry_to_new_tracks
@@ -115,13 +124,14 @@ class _Ingest:
         return self._scan(video, found.duration_s, Position())
 
     def _update(self, arrival: Arrival, stored: Video) -> Video:
-        found, columns = arrival.video, dict(arrival.statement.columns)
+        found, columns = arrival.video, newly_stated(self.db, stored.id, arrival.statement.columns)
         self.report.corrected += any(getattr(stored, name) != value for name, value in columns.items())
         if found.path == stored.path or not Path(stored.path).exists():
             self.report.moved += found.path != stored.path
             columns |= {"size": found.size, "modified_ns": found.modified_ns, "path": found.path}
         if stored.status == "removed":
             columns["status"] = "partial"
+            self.report.notes.append(f"{found.path} was removed, and is now back with its labels.")
         most = self.options.get("max_per_hour")
         # Mining takes no samples from a video that has them, and an ingest gives a mined video its full share.
         if most not in (NO_SAMPLES, stored.max_per_hour) and (most or stored.max_per_hour == NO_SAMPLES):
@@ -195,6 +205,7 @@ class _Ingest:
                 retire_tracks(db, video.id)
             else:
                 add_video(self.folder, video)
+                newly_stated(db, video.id, self.arrivals[video.id].statement.columns)
             fresh = {"status": "partial", "outcome": "", "note": "", "sliced_with": self.slicing}
             update_video(db, video.id, detector=video.detector, fps=video.fps, **fresh)
         add_part(db, video.id, found.part)
@@ -235,6 +246,11 @@ class _Ingest:
         weaker = statement.faulty or (statement.via == "folder" and earlier != "folder")
         if statement.claims is None or (earlier and weaker):
             return False
+        end_s = self.db.value("SELECT duration_s FROM videos WHERE id = ?", video_id)
+        for claim in statement.claims:
+            if claim.start_s >= end_s:
+                cause = f"A span of {statement.path} starts at {claim.start_s:g} s, and the video ends at {end_s:g} s."
+                self.report.fail(CurateError(cause, remedy="Correct its times, which are seconds and not frames."))
         imported, proposed = assign_claims(
             statement.claims, list(read_tracks(self.db, video_id).values()), self.classes
         )

@@ -5,7 +5,7 @@ import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
@@ -46,6 +46,8 @@ class Statement:
     columns: dict[str, object] = field(default_factory=dict)
     # A row about it could not be read, so its claims may be incomplete.
     faulty: bool = False
+    # The user typed its own path, and not that of a folder or a table.
+    named: bool = False
 
 
 def gather_statements(
@@ -58,10 +60,10 @@ def gather_statements(
         below |= {source: top for source, top in gathering.sources(path) if source not in below}
     if table := options.get("table"):
         gathering.read_table(Path(os.path.abspath(table)), below, only_these=bool(paths))  # noqa: PTH100
-    statements = []
+    statements, typed = [], {os.path.abspath(path) for path in paths}  # noqa: PTH100
     for source, top in below.items():
         try:
-            statements.append(gathering.complete(source, top))
+            statements.append(replace(gathering.complete(source, top), named=str(source) in typed))
         except CurateError as error:
             report.fail(error)
     return statements
@@ -85,6 +87,11 @@ class _Gathering:
         self._label = self._claim(Said(label)) if (label := options.get("label")) else None
         self._label_from = _pattern("--label-from", options.get("label_from"))
         self._group = _pattern("--group", options.get("group"))
+        if self._group and not self._group.groups:
+            raise CurateError(
+                f"--group '{self._group.pattern}' has no capture: it is a pattern for paths, and not a group's name.",
+                remedy="Put brackets round the part that is the group, like '(\\w+)_', or use `curate videos set`.",
+            )
         self._columns = video_columns(
             {"kind": options.get("kind"), "licence": options.get("licence"), "block_s": options.get("block_s")}
         )
@@ -100,6 +107,9 @@ class _Gathering:
         path = Path(os.path.abspath(typed))  # noqa: PTH100
         if not path.exists():
             self._report.fail(CurateError(f"There is no file or folder {typed}.", remedy="Check the path."))
+            return
+        if path.suffix.lower() in (".csv", ".tsv", ".xlsx"):
+            self._report.fail(CurateError(f"{typed} is a table.", remedy=f"Write: curate ingest --table {typed}"))
             return
         found = list(find_sources(path))
         if not found:
@@ -194,8 +204,12 @@ class _Gathering:
             # One unknown class in a list of spans does not cost the others.
             unknown = [said for said in spans if not self._is_class(said.label)]
             statement.claims += [self._claim(said) for said in spans if said not in unknown]
-            for said in unknown:
-                self._claim(said)
+            if unknown:
+                raise CurateError(
+                    f"There is no class '{unknown[0].label}'.",
+                    remedy=f"Choose from {', '.join(each.name for each in self._classes)}, give it one with "
+                    "--map WORD=CLASS, or add it with `curate classes add`.",
+                )
 
     def _is_class(self, word: str) -> bool:
         return class_key(word) in self._mapped or self._classes.find(word) is not None

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -63,7 +64,7 @@ def follow_and_keep(
     """New videos enter the project with their tracks and groups, and without samples."""
     options: IngestOptions = {"detector": detector, "max_per_hour": NO_SAMPLES}
     # A folder's name is no reason to pass over the review that these samples are stored for.
-    statements = [Statement(each.path, columns=each.columns) for each in _statements(folder, paths, report)]
+    statements = [replace(each, claims=None) for each in _statements(folder, paths, report)]
     with folder.exclusively("ingest"):
         ids = set(ingest_statements(folder, statements, options, report, boxed=()))
     for video in read_videos(folder):

@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 
+from curate import CurateError
 from curate.ingest import jobs
 from tests.ingest.clips import change_setting, clip
 
@@ -38,8 +39,28 @@ def test_a_removed_video_leaves_old_versions_whole_and_comes_back_with_its_label
     project.clean()
     assert len(project.videos()) == 5 and len(project.samples()) == 5
     assert not project.verify().problems
-    project.ingest(footage)
+    assert "stays out" in project.ingest(footage).notes[0] and len(project.videos()) == 5
+    project.ingest(footage / "run/1.mp4")
     assert project.samples() == before
+
+
+def test_a_corrected_group_stands_until_ingest_is_told_something_new(project, footage):
+    clip(footage / "anna_1.mp4")
+    project.ingest(footage, group="(.+)_", kind="film", detector="none")
+    project.set_videos("anna_1.mp4", group="ben", kind="game")
+    assert project.ingest(footage, group="(.+)_", kind="film").corrected == 0
+    assert project.videos()[0][1:3] == ("game", "ben")
+    project.ingest(footage, group="(.+)[.]", kind="film")
+    assert project.videos()[0][1:3] == ("game", "anna_1")
+    with pytest.raises(CurateError, match="no capture"):
+        project.ingest(footage, group="anna")
+
+
+def test_one_file_under_two_classes_is_a_conflict_and_is_said_to_be(project, footage):
+    (footage / "sit").mkdir()
+    (footage / "sit/b.mp4").write_bytes(clip(footage / "run/a.mp4").read_bytes())
+    assert "labels differ" in project.ingest(footage, detector="none").notes[0]
+    assert {sample.flag for sample in project.samples()} == {"conflict"}
 
 
 @pytest.mark.parametrize(("setting", "value"), [("crop.mode", "Tight"), ("sampling.frames_per_s", 8)])

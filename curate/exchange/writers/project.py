@@ -26,6 +26,7 @@ _TRAVELLING = {
     "samples": "id IN wanted",
     "tracks": "id IN (SELECT track_id FROM samples)",
     "videos": "id IN (SELECT video_id FROM tracks)",
+    "statements": "video_id IN (SELECT id FROM videos)",
     "parts": "video_id IN (SELECT id FROM videos)",
     "merges": "video_id IN (SELECT id FROM videos) AND other_id IN (SELECT id FROM videos)",
     "assignments": "video_id IN (SELECT id FROM videos)",
