@@ -28,7 +28,9 @@ from curate.people.boxes import overlap
 PEERS = Path(__file__).parent / "peers"
 ROUTES = ("usual", "usual-small", "study", "decode")
 # DETR at its default size takes over a second a frame, so it is timed on about this many, spread evenly.
-TIMED_FRAMES = 30
+TIMED_FRAMES = 25
+# At our size it sees every frame of the clips, and one in this many of the longer footage.
+SMALL_EVERY = 4
 
 
 def short_clips(footage, scratch):
@@ -105,9 +107,10 @@ def agreed(boxes):
 def measure(case, routes, shared, peer_python, scratch):
     videos, ssd = CASES[case](shared / "footage", scratch), shared / "weights/ssd_mobilenet_v1.tflite"
     every = sum(len(sampled_frames(video)) for video in videos) // TIMED_FRAMES
+    small_every = 1 if case == "clips" else SMALL_EVERY
     runs = {
         "usual": lambda: peer(peer_python, "usual_route.py", scratch, "default", every, *videos),
-        "usual-small": lambda: peer(peer_python, "usual_route.py", scratch, "small", 1, *videos),
+        "usual-small": lambda: peer(peer_python, "usual_route.py", scratch, "small", small_every, *videos),
         "study": lambda: peer(sys.executable, "study_loop.py", scratch, ssd, *videos),
         "decode": lambda: decoding(videos),
     }
