@@ -6,7 +6,7 @@ from typing import TypedDict, Unpack
 
 from curate.catalog.folder import ProjectFolder
 from curate.catalog.groups import regroup
-from curate.catalog.videos import Video, find_videos, remove_video, update_video
+from curate.catalog.videos import Video, find_videos, read_videos, remove_video, update_video
 from curate_schemas.errors import CurateError
 from curate_schemas.words import KINDS, Kind
 
@@ -74,3 +74,20 @@ def remove_videos(folder: ProjectFolder, names: Iterable[str | Path]) -> list[Vi
             remove_video(folder.db, video.id)
         regroup(folder)
     return videos
+
+
+def merge_groups(folder: ProjectFolder, groups: Iterable[str]) -> list[Video]:
+    """Make these groups one, stated under the first name in the alphabet. Returns its videos."""
+    names = set(groups)
+    with folder.db.transaction():
+        # Removed videos go along: a run that saw one has seen the whole group.
+        videos = [video for video in read_videos(folder, removed=True) if video.group_name in names]
+        if unknown := names - {video.group_name for video in videos}:
+            raise CurateError(f"There is no group '{min(unknown)}'.", remedy="`curate list videos` shows the groups.")
+        if len(names) < 2:
+            raise CurateError("A merge needs two groups.", remedy="Name the groups that belong together.")
+        for video in videos:
+            update_video(folder.db, video.id, stated_group=min(names))
+        regroup(folder)
+    merged = {video.id for video in videos}
+    return [video for video in read_videos(folder) if video.id in merged]

@@ -10,7 +10,7 @@ from typing import Annotated
 
 import typer
 
-from curate.cli import corrections, exchange, ingest, labels, overview, predict, review, start, train, versions
+from curate.cli import assist, corrections, exchange, ingest, labels, overview, predict, review, start, train, versions
 from curate.cli.shell import Json, invocation, print_json
 from curate_schemas.errors import CurateError
 from curate_schemas.progress import log
@@ -18,7 +18,7 @@ from curate_schemas.progress import log
 INTERRUPTED = 130
 
 app = typer.Typer(pretty_exceptions_enable=False, no_args_is_help=True, rich_markup_mode=None)
-for part in (start, ingest, overview, review, labels, corrections, versions, exchange, train, predict):
+for part in (start, ingest, overview, review, labels, assist, corrections, versions, exchange, train, predict):
     app.add_typer(part.commands)
 
 

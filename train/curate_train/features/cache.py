@@ -65,12 +65,12 @@ class FeatureCache:
         missing = self.missing(rows)
         if not missing:
             return
-        self._check_space(len(missing) * self._file_bytes + SPARE_BYTES)
+        self.check_space(len(missing))
         self._extractor.load()
         workers = ThreadPoolExecutor(self._extractor.streams)
         try:
             with progress("Computing features", len(missing)) as advance:
-                for _ in workers.map(self._compute, missing):
+                for _ in workers.map(self.compute, missing):
                     advance(1)
         finally:
             workers.shutdown(cancel_futures=True)
@@ -78,7 +78,7 @@ class FeatureCache:
     def read(self, rows: Sequence[Stored]) -> NDArray[np.float16]:
         """The features of a batch."""
         for row in self.missing(rows):
-            self._compute(row)
+            self.compute(row)
         return np.stack([np.load(self._path(row), allow_pickle=False) for row in rows])
 
     def _path(self, row: Stored) -> Path:
@@ -88,7 +88,8 @@ class FeatureCache:
         path = self._path(row)
         return path.is_file() and path.stat().st_size == self._file_bytes
 
-    def _compute(self, row: Stored) -> None:
+    def compute(self, row: Stored) -> None:
+        """Compute and keep one sample's features. `streams` threads can call it at once."""
         filmstrip = self._project / row["path"]
         frames = read_frames(filmstrip)
         if hashlib.sha256(filmstrip.read_bytes()).hexdigest() != row["sha256"]:
@@ -98,7 +99,8 @@ class FeatureCache:
             )
         write_whole(self._path(row), _npy(self._extractor(frames)))
 
-    def _check_space(self, needed: int) -> None:
+    def check_space(self, samples: int) -> None:
+        needed = samples * self._file_bytes + SPARE_BYTES
         self._folder.mkdir(parents=True, exist_ok=True)
         free = shutil.disk_usage(self._folder).free
         if free < needed:

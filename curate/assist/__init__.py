@@ -1,0 +1,1 @@
+"""What embeddings can do for a reviewer: proposals, search and the audit."""

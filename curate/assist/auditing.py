@@ -1,0 +1,50 @@
+"""Running every check on a project."""
+
+from itertools import chain
+
+import numpy as np
+
+from curate.assist.checks import CHECKS
+from curate.assist.evidence import Evidence
+from curate.assist.findings import Audit
+from curate.assist.space import Space
+from curate.catalog.classes import read_classes
+from curate.catalog.folder import ProjectFolder
+from curate.catalog.samples import read_samples
+from curate.catalog.videos import read_videos
+from curate_schemas.filmstrip import read_frames
+from curate_schemas.version import read_version, version_names
+
+
+def gather(folder: ProjectFolder, space: Space | None, version: str | None) -> Evidence:
+    frozen = read_version(folder.root, version) if version or version_names(folder.root) else None
+    # A leaky version mixes train and val on purpose, so only its test must stand apart.
+    sides = {"val": "train"} if frozen and frozen.record.leaky else {}
+    rows = chain(frozen.stream("manifest"), frozen.stream("reserve")) if frozen else ()
+    samples = [sample for sample in read_samples(folder) if sample.state != "rejected"]
+    embedded = [sample for sample in samples if space and sample.sample_id in space.rows]
+    if space and embedded:
+        space = Space(embedded, space.vectors.take(np.array([space.rows[each.sample_id] for each in embedded])))
+    return Evidence(
+        samples,
+        space if embedded else None,
+        list(read_classes(folder)),
+        {video.id: video for video in read_videos(folder, removed=True)},
+        frozen.record.name if frozen else "",
+        {row["sample_id"]: sides.get(row["split"], row["split"]) for row in rows},
+        lambda sample: read_frames(folder.root / sample.path),
+    )
+
+
+def audit(folder: ProjectFolder, space: Space | None, version: str | None) -> Audit:
+    evidence = gather(folder, space, version)
+    if not evidence.samples:
+        return Audit([], ["The project has no usable samples. Add some with `curate ingest`."], 0)
+    findings, lacks = [], []
+    for name, check in CHECKS.items():
+        for result in check(evidence):
+            if isinstance(result, str):
+                lacks.append(f"The {name} check {result}")
+            else:
+                findings.append(result._replace(score=round(float(result.score), 4)))
+    return Audit(sorted(findings, key=lambda finding: -finding.score), lacks, len(evidence.samples))

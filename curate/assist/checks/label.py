@@ -1,0 +1,83 @@
+"""Labels that a classifier which never saw their group disagrees with."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+import numpy as np
+
+from curate.assist.evidence import Evidence, Results, is_labelled, whereabouts
+from curate.assist.findings import Finding
+from curate.assist.ridge import Ridge, dealt, fair_weights, fitting_sharpness, softmax
+from curate.assist.space import Floats, Indices, Space, means, members, numbered
+from curate.catalog.samples import Sample
+from curate_schemas.progress import counted, listed
+
+FOLDS = 30
+ROUNDS = 3
+GAP_S = 2.0
+# Of cleanlab's normalised margin, where 0.5 is a tie between the label and the best other class.
+DOUBTED_BELOW = 0.6
+SUSPECT_WEIGHT = 0.1
+# Someone has looked at these already.
+REVIEWED_URGENCY = 0.8
+
+
+def stretches_of(samples: Sequence[Sample]) -> Indices:
+    """Numbers the samples that stand or fall together: one label and state, in one video, without a gap in time."""
+    numbers, number, last, reached_s = np.empty(len(samples), np.intp), -1, None, 0.0
+    keys = [(each.video_id, each.label, each.state, each.start_s) for each in samples]
+    for row in sorted(range(len(samples)), key=keys.__getitem__):
+        if keys[row][:3] != last or samples[row].start_s > reached_s + GAP_S:
+            number, last = number + 1, keys[row][:3]
+        numbers[row], reached_s = number, samples[row].end_s
+    return numbers
+
+
+def out_of_group(space: Space, labels: Indices, groups: Indices, stretches: Indices) -> Floats:
+    """Each stretch's probabilities. Later rounds learn less from the stretches that cleanlab doubted before."""
+    from cleanlab.filter import find_label_issues
+
+    targets, folds = np.eye(labels.max() + 1, dtype=np.float32)[labels], dealt(groups, FOLDS)
+    given = labels[[rows[0] for rows in members(stretches)]]
+    trust = np.ones(len(given), np.float32)
+    for _ in range(ROUNDS):
+        weights = fair_weights(labels, stretches) * trust[stretches]
+        outputs = means(Ridge(space.vectors.action, targets, weights, folds).held_out(), stretches)
+        probabilities = softmax(fitting_sharpness(outputs, given, np.ones_like(trust)) * outputs)
+        doubted = find_label_issues(given, probabilities, filter_by="confident_learning", n_jobs=1)
+        trust = np.where(doubted, SUSPECT_WEIGHT, 1).astype(np.float32)
+    return probabilities
+
+
+def check(evidence: Evidence) -> Results:
+    groups = defaultdict(set)
+    for sample in filter(is_labelled, evidence.space.samples if evidence.space else ()):
+        groups[sample.label].add(sample.group)
+    # A class of one group is unknown to every classifier that may judge it, and all of it would be doubted.
+    if lone := [name for name, found in groups.items() if len(found) < 2]:
+        yield f"leaves out {listed(lone, 8)}: it needs a class in two groups or more."
+    names = sorted(groups.keys() - set(lone))
+    if evidence.space is None or len(names) < 2:
+        yield "needs two classes with labelled, embedded samples in two groups each."
+        return
+    from cleanlab.rank import get_label_quality_scores
+
+    judged = [is_labelled(sample) and sample.label in names for sample in evidence.space.samples]
+    space = evidence.space.take(np.flatnonzero(judged))
+    labels, stretches = np.array([names.index(each.label) for each in space.samples]), stretches_of(space.samples)
+    probabilities = out_of_group(space, labels, numbered(each.group for each in space.samples), stretches)
+    together = members(stretches)
+    given = labels[[rows[0] for rows in together]]
+    qualities = get_label_quality_scores(given, probabilities, method="normalized_margin")
+    for stretch in np.flatnonzero(qualities < DOUBTED_BELOW):
+        samples = [space.samples[row] for row in together[stretch]]
+        shares, own = probabilities[stretch], given[stretch]
+        rival = int(np.where(np.arange(len(names)) == own, -1, shares).argmax())
+        yield Finding(
+            "label",
+            (1 - qualities[stretch] / DOUBTED_BELOW) * (REVIEWED_URGENCY if samples[0].state == "reviewed" else 1),
+            space.ids(together[stretch]),
+            f"{whereabouts(samples)}: {counted(len(samples), 'sample')} labelled {names[own]} ({shares[own]:.0%})"
+            f" may be {names[rival]} ({shares[rival]:.0%}).",
+            suggestion=names[rival],
+        )

@@ -1,0 +1,92 @@
+"""One round of learning: what to propose for each open sample, and the queues that follow from it."""
+
+from collections.abc import Callable, Sequence
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from curate.assist.learning import UNKNOWN, described, labelled_tracks, learn
+from curate.assist.loading import REJECTED
+from curate.assist.sentences import sentence_for
+from curate.assist.space import Floats, Indices, Space, highest
+from curate.assist.teaching import most_teaching
+from curate.catalog.classes import OTHER_ID, ActionClass
+from curate.catalog.proposals import CONFIDENT
+from curate_schemas.progress import counted, listed
+
+# With this many labelled tracks in every class, descriptions have nothing left to add.
+TAUGHT_TRACKS = 40
+FEW_TRACKS = 3
+# Scores that are centred over fewer samples say more about the collection than about a sample.
+FEW_SAMPLES = 20
+
+
+class Lesson(NamedTuple):
+    labels: int
+    samples: int
+    basis: Literal["descriptions", "labels", "both", "nothing"]
+    lacks: list[str]
+
+
+class Opinions:
+    """`answers` is as `LoadedSamples` gives it, and `describe` makes unit vectors of sentences."""
+
+    def __init__(
+        self,
+        space: Space,
+        answers: Indices,
+        classes: Sequence[ActionClass],
+        describe: Callable[[Sequence[str]], Floats],
+    ) -> None:
+        self.space = space
+        ids = np.array([*(each.id for each in classes), REJECTED])
+        is_answer = answers[:, None] == ids
+        labels = np.where(is_answer.any(axis=1), is_answer.argmax(axis=1), UNKNOWN)
+        taught = labelled_tracks(space, labels, len(ids))
+        actions = {column: each for column, each in enumerate(classes) if each.id != OTHER_ID}
+        matches = np.zeros((len(labels), len(ids)), np.float32)
+        uses_sentences = any(taught[column] < TAUGHT_TRACKS for column in actions)
+        if uses_sentences:
+            matches[:, list(actions)] = described(space, describe([sentence_for(each) for each in actions.values()]))
+        self.beliefs = learn(space, labels, matches, possible=(ids != REJECTED) | (taught > 0))
+
+        self._open = np.flatnonzero(answers == UNKNOWN)
+        # For each sample: the likeliest class's id, or REJECTED, or UNKNOWN where it is not open to a proposal.
+        self.likeliest = np.where(answers == UNKNOWN, ids[self.beliefs.probabilities.argmax(axis=1)], UNKNOWN)
+        self.confidence = self.beliefs.probabilities.max(axis=1)
+
+        count = int((labels != UNKNOWN).sum())
+        short = [each for column, each in actions.items() if taught[column] < FEW_TRACKS]
+        lacks = _lacks(short, taught[ids == OTHER_ID].any(), len(labels))
+        basis: Literal["labels", "both"] = "both" if uses_sentences else "labels"
+        self.lesson = Lesson(count, len(labels), basis if count else "descriptions", lacks)
+
+    def _surest(self, answer: int, least: float) -> list[str]:
+        rows = np.flatnonzero((self.likeliest == answer) & (self.confidence >= least))
+        return self.space.ids(rows[highest(self.confidence[rows], len(rows))])
+
+    def confident(self) -> dict[int, list[str]]:
+        class_ids = np.unique(self.likeliest[(self.likeliest >= 0) & (self.confidence >= CONFIDENT)]).tolist()
+        return {class_id: self._surest(class_id, CONFIDENT) for class_id in class_ids}
+
+    def unusable(self) -> list[str]:
+        return self._surest(REJECTED, 0)
+
+    def teaching(self, size: int) -> list[str]:
+        return self.space.ids(most_teaching(self.space, self.beliefs, self._open, size)) if len(self._open) else []
+
+
+def _lacks(short: Sequence[ActionClass], knows_other: bool, samples: int) -> list[str]:
+    lacks = []
+    if short:
+        names = listed((each.name for each in short), 8)
+        lacks.append(f"Fewer than {FEW_TRACKS} tracks are labelled as {names}, so those proposals are guesses.")
+    if bare := [each.name for each in short if not each.description.strip()]:
+        lacks.append(f"Describe {listed(bare, 8)} in curate.toml: a sentence guides the guesses better than a name.")
+    if short and samples < FEW_SAMPLES:
+        lacks.append(
+            f"Descriptions are judged against the rest of the project, which has {counted(samples, 'sample')}."
+        )
+    if not knows_other:
+        lacks.append("Nothing is labelled 'other', so bystanders will be taken for one of the classes. Label a few.")
+    return lacks
