@@ -16,7 +16,8 @@ SIMILAR_CHANGE = 0.7
 SAME_MOTION = 0.86
 SAME_PICTURE = 0.9
 SAME_PLACE = 0.5
-SAME_LOOK = 0.8
+# People in a group hide each other, so their colours vary from clip to clip. Those of someone alone do not.
+SAME_LOOK, SAME_LOOK_ALONE = 0.8, 0.92
 # Among the many actors who pass through a studio, some dress alike.
 SAME_LOOK_IN_STUDIO = 0.95
 # Copies share at least this many seconds, or nearly all of the shorter one.
@@ -98,4 +99,6 @@ def scene_of(fingerprint: Fingerprint) -> Scene:
 
 
 def same_people(one: Scene, other: Scene, *, studio: bool) -> bool:
-    return bool((one.looks @ other.looks.T).max(initial=0) >= (SAME_LOOK_IN_STUDIO if studio else SAME_LOOK))
+    alone = min(len(one.looks), len(other.looks)) == 1
+    least = SAME_LOOK_IN_STUDIO if studio else SAME_LOOK_ALONE if alone else SAME_LOOK
+    return bool((one.looks @ other.looks.T).max(initial=0) >= least)

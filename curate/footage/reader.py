@@ -1,5 +1,6 @@
 """The one reader of footage: video files, GIFs and folders of frames, as pictures with true times."""
 
+from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -11,7 +12,7 @@ import numpy as np
 from av.stream import Disposition
 
 from curate.footage.picture import Geometry, Picture, geometry_of
-from curate.footage.sources import frame_files
+from curate.footage.sources import frame_files, frame_places
 from curate_schemas.errors import CurateError
 
 MAX_PIXELS = 8192 * 8192
@@ -210,14 +211,17 @@ class _FileReader(Reader):
 class _FolderReader(Reader):
     def __init__(self, path: Path, fps: float) -> None:
         super().__init__(path)
-        self._files, self._fps = frame_files(path), fps
+        self._files = frame_files(path)
+        places = frame_places(self._files)
+        self._times_s = [round(place / fps, 6) for place in places]
         first = next(filter(None, map(self._load, self._files)), None)
         if first is None:
             raise CurateError(f"No picture in {path} can be read.", remedy="Save the frames as JPEG or PNG.")
         if first.width * first.height > MAX_PIXELS:
             raise CurateError(f"The frames in {path} are larger than 8192 x 8192 pixels.", remedy="Scale them down.")
         self.geometry = Geometry(first.width, first.height)
-        self.claimed_duration_s = len(self._files) / fps
+        self.claimed_duration_s = (places[-1] + 1) / fps
+        self.unmarked_loss = places[-1] >= len(places)
 
     def _load(self, file: Path) -> av.VideoFrame | None:
         with suppress(OSError, cv2.error):
@@ -229,10 +233,9 @@ class _FolderReader(Reader):
         return to_s > from_s
 
     def pictures(self, from_s: float = 0.0) -> Iterator[Picture]:
-        for index in range(max(0, int(from_s * self._fps) - 1), len(self._files)):
-            if (time_s := round(index / self._fps, 6)) >= from_s:
-                frame = self._load(self._files[index])
-                yield Picture(frame or av.VideoFrame(16, 16, "rgb24"), time_s, self.geometry, damaged=frame is None)
+        for index in range(bisect_left(self._times_s, from_s), len(self._files)):
+            frame, time_s = self._load(self._files[index]), self._times_s[index]
+            yield Picture(frame or av.VideoFrame(16, 16, "rgb24"), time_s, self.geometry, damaged=frame is None)
 
 
 def open_reader(path: Path, fps: float | None = None, *, threads: int = 0) -> Reader:

@@ -3,7 +3,9 @@
 import hashlib
 import os
 import re
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from pathlib import Path
 
 from curate_schemas.errors import CurateError
@@ -41,7 +43,27 @@ def frame_files(folder: Path) -> list[Path]:
         and re.search(r"\d", path.stem)
         and not videos & {path.stem, path.with_suffix("").stem}
     ]
-    return frames if len(frames) >= MIN_FRAMES else []
+    # A stray `poster1.jpg` is no frame of `img_0001.jpg` and those after it.
+    counts = Counter(map(_series, frames))
+    return [path for path in frames if counts[_series(path)] >= MIN_FRAMES]
+
+
+def _series(frame: Path) -> str:
+    return re.sub(r"\d+", "#", frame.stem.casefold())
+
+
+def frame_places(frames: Sequence[Path]) -> list[int]:
+    """Each frame's place in time, from 0. Where even numbering skips some, so do the places."""
+    if other := next((each for each in frames if _series(each) != _series(frames[0])), None):
+        raise CurateError(
+            f"{other.parent} holds more than one series of frames, such as {frames[0].name} and {other.name}.",
+            remedy="Put each in a folder of its own.",
+        )
+    numbers = [int(re.findall(r"\d+", frame.stem)[-1]) for frame in frames]
+    steps = [after - before for before, after in pairwise(numbers)]
+    if min(steps, default=0) <= 0 or steps.count(min(steps)) < 0.9 * len(steps):
+        return list(range(len(frames)))
+    return [(number - numbers[0]) // min(steps) for number in numbers]
 
 
 def find_sources(path: Path) -> Iterator[Path | CurateError]:

@@ -127,11 +127,11 @@ class ScanJob(Job):
 def _losses(part: Scanned, reader: Reader) -> list[str]:
     damaged_s = np.array(part.damaged_s)
     stretches = np.split(damaged_s, np.flatnonzero(np.diff(damaged_s) > 1) + 1) if len(damaged_s) else []
-    losses = [f"damaged from {each[0]:.1f} to {each[-1]:.1f} s" for each in stretches]
+    losses = [f"damaged from {each[0]:.1f} to {each[-1] + 0.1:.1f} s" for each in stretches]
     if part.last and reader.cut_short_s:
         losses.append(f"cut short at {part.end.last_s:.1f} s, with {reader.cut_short_s:.1f} s missing")
     elif part.last and reader.unmarked_loss:
-        losses.append("some frames cannot be decoded")
+        losses.append("some frames are missing or cannot be decoded")
     return losses
 
 

@@ -20,6 +20,8 @@ SMALL_PERSON = 56
 CLEAR_PERSON = 80
 # Every size that the network meets costs it a compilation, so sides are multiples of this.
 SIDE_STEP = 32
+# A box this many times wider than high holds someone who is lying.
+LYING_SHAPE = 1.8
 LOOK_BANDS = 3
 LOOK_COLOURS = 64
 
@@ -68,6 +70,19 @@ def find_people(detector: Detector, glance: Glance, known: Boxes, moving: Boxes 
     return found.where(distinct(found.boxes, found.scores, detector.certain))
 
 
+def with_people_lying(detector: Detector, glance: Glance, found: Detections, missed: Boxes) -> Detections:
+    """Detectors know people upright, so where someone who was lying is `missed`, the picture is turned on its side."""
+    widths, heights = (sizes(missed) * glance.picture.geometry[:2]).T
+    for box in missed[widths > LYING_SHAPE * heights]:
+        for turns in (1, 3):
+            turned = _look(detector, glance.picture, np.array(content_box(glance.gray)), QUICK_PIXELS, turns)
+            fits = overlap(turned.boxes, box) * (turned.scores >= 0.5)
+            if fits.max(initial=0) > 0.4:
+                found = _joined(found, turned.where(fits.argmax(keepdims=True)))
+                break
+    return found
+
+
 def _worth_a_closer_look(people: Boxes, moving: Boxes, quick_height: float) -> Boxes:
     """Small people who are all there is or who move, and small things that move where nobody was found."""
     small = sizes(people)[:, 1] * quick_height < SMALL_PERSON
@@ -90,7 +105,8 @@ def _close_pixels(people: Boxes, region: Boxes, content: Boxes, quick_height: fl
     return float(np.clip(QUICK_PIXELS * zoom**2 * areas(region) / areas(content), QUICK_PIXELS / 2, CLOSE_PIXELS))
 
 
-def _look(detector: Detector, picture: Picture, region: Boxes, pixels: float) -> Detections:
+def _look(detector: Detector, picture: Picture, region: Boxes, pixels: float, turns: int = 0) -> Detections:
+    """`turns` are quarters, counter-clockwise."""
     if detector.side:
         size = detector.side, detector.side
     else:
@@ -98,7 +114,9 @@ def _look(detector: Detector, picture: Picture, region: Boxes, pixels: float) ->
         width, height = size_with_area(width, height, pixels)
         size = max(2, round(width / SIDE_STEP)) * SIDE_STEP, max(2, round(height / SIDE_STEP - 0.01)) * SIDE_STEP
     rgb = picture.rgb(size, tuple(region))
-    scores, boxes = (each[0] for each in detector.network(rgb[None]))
+    scores, boxes = (each[0] for each in detector.network(np.ascontiguousarray(np.rot90(rgb, turns))[None]))
+    for _ in range(turns):
+        boxes = boxes[:, [3, 0, 1, 2]] * np.float32([-1, 1, -1, 1]) + np.float32([1, 0, 1, 0])
     kept = (scores >= detector.possible) & (sizes(boxes).min(axis=1) > 0.005)
     looks = np.array([_colours(rgb, box) for box in boxes[kept]], np.float32).reshape(-1, LOOK_BANDS * LOOK_COLOURS)
     return Detections(np.tile(region[:2], 2) + boxes[kept] * np.tile(sizes(region), 2), scores[kept], looks)

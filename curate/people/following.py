@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from curate.footage.glances import Glance
 from curate.footage.picture import pixel_box
 from curate.people.boxes import Boxes, areas, clipped, grown, share_inside, sizes
-from curate.people.detection import Detections, find_people
+from curate.people.detection import Detections, find_people, with_people_lying
 from curate.people.detectors import Detector
 from curate.people.flow import MOVING_LEVEL, Stir, carry_boxes, moving_things, stir_between
 from curate.people.phantoms import Followed, without_phantoms
@@ -110,6 +110,9 @@ class Follower:
         sure = self._detector.sure
         forecast = self._forecast(index)
         matches = match_people(self._people, forecast, found, sure)
+        missed = np.delete(forecast.paths[:, -1], [match.person for match in matches], axis=0)
+        if (more := with_people_lying(self._detector, self._glances[index], found, missed)) is not found:
+            found, matches = more, match_people(self._people, forecast, more, sure)
         new = newcomers(found, matches, sure)
         middle = (self._done + index) // 2
         divisible = middle > self._done and self._times_s[index] - self._times_s[self._done] >= 2 * SHORTEST_HALF_S

@@ -69,6 +69,19 @@ def test_a_folder_of_ten_frames_is_one_sample_and_fps_sets_its_times(footage, tm
     assert [(sample.start_s, sample.end_s) for sample in project.samples()] == [(0, 0.3)]
 
 
+def test_missing_frames_of_a_folder_are_a_gap_and_two_series_are_refused(footage, tmp_path):
+    for index, frame in enumerate(clip(25, 3)):
+        if not 25 <= index < 50:
+            cv2.imwrite(str(footage / f"a_{index}.jpg"), frame)
+    cv2.imwrite(str(footage / "a poster 1.jpg"), frame)
+    project, report, cuts = ingested(tmp_path, footage)
+    assert project.videos()[0].duration_s == 3 and "missing" in report.notes[0]
+    assert [round(cut.times_s[0]) for cut in cuts] == [0, 2]
+    for index in range(10):
+        cv2.imwrite(str(footage / f"b_{index}.jpg"), frame)
+    assert "more than one series" in project.ingest(footage).failures[0].error
+
+
 @pytest.mark.parametrize("suffix", ["mp4", "mkv", "avi", "ts"])
 def test_seeking_finds_the_frames_that_reading_through_does(suffix, footage):
     path = write(footage / f"a.{suffix}", clip(duration_s=9, size=(96, 64)), options={"g": "30"})

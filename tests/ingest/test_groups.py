@@ -34,10 +34,17 @@ def test_copies_share_a_group_and_takes_from_one_camera_do_not(project, footage)
     assert groups(project) == [["a", "b", "c"], ["d"], ["e"]]
 
 
-def test_actors_who_make_one_move_before_one_camera_are_not_copies(shared, tmp_path):
+@pytest.mark.parametrize(("action", "detector"), [("side", "none"), ("run", "detr")])
+def test_actors_who_make_one_move_before_one_camera_stay_apart(shared, tmp_path, action, detector):
     project = Project.init(tmp_path)
-    project.ingest(shared / "footage/weizmann/side", detector="none")
+    project.ingest(shared / "footage/weizmann" / action, detector=detector)
     assert len(groups(project)) == 9
+
+
+def test_clips_of_one_brawl_share_a_group(shared, tmp_path):
+    project = Project.init(tmp_path)
+    project.ingest(*(shared / f"footage/actions/fight/{name}.mp4" for name in ("fi001", "fi117", "fi118")))
+    assert groups(project) == [["fi001"], ["fi117", "fi118"]]
 
 
 @pytest.mark.parametrize(

@@ -75,3 +75,10 @@ def test_no_sample_of_a_real_film_shows_its_bars(shared, tmp_path):
     middles = [read_frames(project.root / sample.path)[5] for sample in project.samples()]
     assert len(middles) >= 8
     assert all(rows.max() > 3 for middle in middles for rows in (middle[:4], middle[-4:]))
+
+
+def test_someone_who_falls_is_still_followed_lying_down(shared, tmp_path):
+    project = Project.init(tmp_path)
+    project.ingest(shared / "footage/home/Subject 2/Fall/13.mp4")
+    last = max(project.boxes(), key=lambda row: row.time_s)
+    assert last.time_s > 8.5 and overlap(np.array(last[4:8]), np.array([0.15, 0.75, 0.93, 1])) > 0.5
