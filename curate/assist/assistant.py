@@ -27,6 +27,7 @@ class Assistant:
 
     def __init__(self, folder: ProjectFolder, describe: Describe = embed_sentences) -> None:
         self._folder, self._describe = folder, describe
+        self._describe_class = partial(remembered, folder.cache, describe=describe)
         self._loaded = LoadedSamples(folder)
         self._lock = threading.RLock()
         self._opinions: Opinions | None = None
@@ -68,8 +69,7 @@ class Assistant:
                 for each in read_classes(self._folder)
                 if each.id == OTHER_ID or class_key(each.name) in stated or each.id in answers
             ]
-            describe = partial(remembered, self._folder.cache, describe=self._describe)
-            self._opinions = Opinions(space, answers, classes, describe)
+            self._opinions = Opinions(space, answers, classes, self._describe_class)
             return self._opinions.lesson._replace(lacks=self._opinions.lesson.lacks + self._unembedded())
 
     def publish(self, held: Collection[str] = (), limit: int = 200) -> int:
@@ -119,5 +119,5 @@ class Assistant:
 
         with self._lock:
             space, unembedded = self._loaded.space(), self._unembedded()
-        found = audit(self._folder, space, version)
+        found = audit(self._folder, space, version, self._describe_class)
         return found._replace(lacks=unembedded + found.lacks)

@@ -7,6 +7,7 @@ import numpy as np
 from curate.assist.checks import CHECKS
 from curate.assist.evidence import Evidence
 from curate.assist.findings import Audit
+from curate.assist.sentences import Describe
 from curate.assist.space import Space
 from curate.catalog.classes import read_classes
 from curate.catalog.folder import ProjectFolder
@@ -16,7 +17,7 @@ from curate_schemas.filmstrip import read_frames
 from curate_schemas.version import read_version, version_names
 
 
-def gather(folder: ProjectFolder, space: Space | None, version: str | None) -> Evidence:
+def gather(folder: ProjectFolder, space: Space | None, version: str | None, describe: Describe) -> Evidence:
     frozen = read_version(folder.root, version) if version or version_names(folder.root) else None
     # A leaky version mixes train and val on purpose, so only its test must stand apart.
     sides = {"val": "train"} if frozen and frozen.record.leaky else {}
@@ -33,11 +34,12 @@ def gather(folder: ProjectFolder, space: Space | None, version: str | None) -> E
         frozen.record.name if frozen else "",
         {row["sample_id"]: sides.get(row["split"], row["split"]) for row in rows},
         lambda sample: read_frames(folder.root / sample.path),
+        describe,
     )
 
 
-def audit(folder: ProjectFolder, space: Space | None, version: str | None) -> Audit:
-    evidence = gather(folder, space, version)
+def audit(folder: ProjectFolder, space: Space | None, version: str | None, describe: Describe) -> Audit:
+    evidence = gather(folder, space, version, describe)
     if not evidence.samples:
         return Audit([], ["The project has no usable samples. Add some with `curate ingest`."], 0)
     findings, lacks = [], []

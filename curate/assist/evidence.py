@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from curate.assist.findings import Finding
 from curate.assist.neighbours import Nearest, nearest_outside
+from curate.assist.sentences import Describe
 from curate.assist.space import Space, unit
 from curate.catalog.classes import ActionClass
 from curate.catalog.samples import Sample
@@ -40,6 +41,7 @@ class Evidence:
     # The version's split of each of its samples.
     splits: Mapping[str, str]
     read_frames: Callable[[Sample], NDArray[np.uint8]]
+    describe: Describe
 
     @cached_property
     def labelled(self) -> list[Sample]:

@@ -1,21 +1,19 @@
 """One round of learning: what to propose for each open sample, and the queues that follow from it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
 import numpy as np
 
-from curate.assist.learning import UNKNOWN, described, labelled_tracks, learn
+from curate.assist.learning import UNKNOWN, labelled_tracks, learn
 from curate.assist.loading import REJECTED
-from curate.assist.sentences import sentence_for
-from curate.assist.space import Floats, Indices, Space, highest
+from curate.assist.sentences import Describe, class_sentences
+from curate.assist.space import Indices, Space, highest
 from curate.assist.teaching import most_teaching
 from curate.catalog.classes import OTHER_ID, ActionClass
 from curate.catalog.proposals import CONFIDENT
 from curate_schemas.progress import counted, listed
 
-# With this many labelled tracks in every class, descriptions have nothing left to add.
-TAUGHT_TRACKS = 40
 FEW_TRACKS = 3
 # Scores that are centred over fewer samples say more about the collection than about a sample.
 FEW_SAMPLES = 20
@@ -24,7 +22,7 @@ FEW_SAMPLES = 20
 class Lesson(NamedTuple):
     labels: int
     samples: int
-    basis: Literal["descriptions", "labels", "both", "nothing"]
+    basis: Literal["descriptions", "both", "nothing"]
     lacks: list[str]
 
 
@@ -36,7 +34,7 @@ class Opinions:
         space: Space,
         answers: Indices,
         classes: Sequence[ActionClass],
-        describe: Callable[[Sequence[str]], Floats],
+        describe: Describe,
     ) -> None:
         self.space = space
         ids = np.array([*(each.id for each in classes), REJECTED])
@@ -44,11 +42,8 @@ class Opinions:
         labels = np.where(is_answer.any(axis=1), is_answer.argmax(axis=1), UNKNOWN)
         taught = labelled_tracks(space, labels, len(ids))
         actions = {column: each for column, each in enumerate(classes) if each.id != OTHER_ID}
-        matches = np.zeros((len(labels), len(ids)), np.float32)
-        uses_sentences = any(taught[column] < TAUGHT_TRACKS for column in actions)
-        if uses_sentences:
-            matches[:, list(actions)] = described(space, describe([sentence_for(each) for each in actions.values()]))
-        self.beliefs = learn(space, labels, matches, possible=(ids != REJECTED) | (taught > 0))
+        sentences = np.pad(class_sentences(classes, describe), ((0, 1), (0, 0)))
+        self.beliefs = learn(space, labels, sentences, possible=(ids != REJECTED) | (taught > 0))
 
         self._open = np.flatnonzero(answers == UNKNOWN)
         # For each sample: the likeliest class's id, or REJECTED, or UNKNOWN where it is not open to a proposal.
@@ -58,8 +53,7 @@ class Opinions:
         count = int((labels != UNKNOWN).sum())
         short = [each for column, each in actions.items() if taught[column] < FEW_TRACKS]
         lacks = _lacks(short, taught[ids == OTHER_ID].any(), len(labels))
-        basis: Literal["labels", "both"] = "both" if uses_sentences else "labels"
-        self.lesson = Lesson(count, len(labels), basis if count else "descriptions", lacks)
+        self.lesson = Lesson(count, len(labels), "both" if count else "descriptions", lacks)
 
     def _surest(self, answer: int, least: float) -> list[str]:
         rows = np.flatnonzero((self.likeliest == answer) & (self.confidence >= least))

@@ -17,10 +17,15 @@ def softmax(logits: NDArray[np.floating]) -> Floats:
     return (powers / powers.sum(axis=-1, keepdims=True)).astype(np.float32)
 
 
-def fair_weights(labels: Indices, tracks: Indices, evenness: float = 1.0) -> Floats:
-    """A long track counts for little more than a short one. With an `evenness` of 1, every class counts alike."""
-    weights = 1 / np.sqrt(np.bincount(tracks)[tracks])
-    evened = weights / np.bincount(labels, weights)[labels] ** evenness
+def tempered(tracks: Indices) -> Floats:
+    """Weights under which a long track counts for little more than a short one."""
+    return (1 / np.sqrt(np.bincount(tracks)[tracks])).astype(np.float32)
+
+
+def fair_weights(labels: Indices, tracks: Indices) -> Floats:
+    """Tempered weights under which every class counts alike."""
+    weights = tempered(tracks)
+    evened = weights / np.bincount(labels, weights)[labels]
     return (evened * weights.sum() / evened.sum()).astype(np.float32)
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from curate.assist.space import Floats, unit
-from curate.catalog.classes import ActionClass
+from curate.catalog.classes import OTHER_ID, ActionClass
 from curate_schemas.files import write_whole
 from curate_train.features.embedding import PARTS
 from curate_train.pretrained.xclip import XCLIP_TEXT, load_text_embedder
@@ -20,6 +20,12 @@ _text_tower = cache(load_text_embedder)
 
 def sentence_for(action: ActionClass) -> str:
     return action.description.strip() or f"a person doing the action: {action.name.replace('_', ' ')}"
+
+
+def class_sentences(classes: Sequence[ActionClass], describe: Describe) -> Floats:
+    """A row for each class. That of `other` is zeros, since no sentence says what it looks like."""
+    none = np.zeros(PARTS["video"].size, np.float32)
+    return np.array([none if each.id == OTHER_ID else describe([sentence_for(each)])[0] for each in classes])
 
 
 def embed_sentences(sentences: Sequence[str]) -> Floats:

@@ -116,6 +116,10 @@ class Space:
         return numbered(sample.video_id for sample in self.samples)
 
     @cached_property
+    def groups(self) -> Indices:
+        return numbered(sample.group for sample in self.samples)
+
+    @cached_property
     def starts_s(self) -> NDArray[np.float64]:
         return np.array([sample.start_s for sample in self.samples])
 

@@ -8,15 +8,13 @@ from curate.assist.space import Indices, Space, highest
 
 CANDIDATES = 800
 PER_TRACK = 2
-SHORT_POWER = 0.5
-UNSURE_POWER = 1.0
 
 
 def _worth(beliefs: Beliefs, rows: Indices) -> np.ndarray:
     """High where the two likeliest answers are close, and where the likely answers have few labels."""
     probabilities = beliefs.probabilities[rows]
     second, first = np.sort(probabilities, axis=1)[:, -2:].T
-    return (1.02 - first + second) ** UNSURE_POWER * (probabilities @ (1.0 + beliefs.taught) ** -SHORT_POWER)
+    return (1.02 - first + second) * (probabilities @ (1 / np.sqrt(1 + beliefs.taught)))
 
 
 def _places_in_track(tracks: Indices) -> Indices:

@@ -38,8 +38,7 @@ def suggest(ray: Ray = None, json: Json = False) -> None:
 def _suggest_lines(report: "SuggestReport") -> Iterator[str]:
     labels, descriptions = counted(report.labels, "label"), "the classes' descriptions"
     if report.proposed and report.basis != "nothing":
-        basis = {"labels": labels, "descriptions": descriptions, "both": f"{labels} and {descriptions}"}[report.basis]
-        yield f"From {basis}:"
+        yield f"From {labels} and {descriptions}:" if report.labels else f"From {descriptions}:"
         yield from aligned([("class", "proposed", "confident"), *report.proposed])
     elif report.basis != "nothing":
         yield "Nothing is left to propose a class for."

@@ -7,12 +7,12 @@ from curate.assist.assistant import Assistant
 from curate.assist.checks import CHECKS
 from curate.assist.findings import TITLES
 from curate_schemas.filmstrip import encode_filmstrip
-from tests.assist.projects import add_embedded, direction, embedded_project, made_up, write_embeddings
+from tests.assist.projects import add_embedded, describe, direction, embedded_project, made_up, write_embeddings
 from tests.catalogs import add_clip, drawn_filmstrip, new_folder
 
 
 def findings(folder, check):
-    return [each for each in Assistant(folder).audit().findings if each.check == check]
+    return [each for each in Assistant(folder, describe).audit().findings if each.check == check]
 
 
 def any_colour(sample_id):
@@ -26,7 +26,7 @@ def folder(tmp_path):
 
 def test_a_sound_project_is_quiet(tmp_path):
     folder, _ = embedded_project(tmp_path, clips=10, labelled=10, samples=2, filmstrip=any_colour)
-    audit = Assistant(folder).audit()
+    audit = Assistant(folder, describe).audit()
     assert [(each.check, each.score) for each in audit.findings] == [("coverage", 0.1)]
     assert audit.lacks == [] and list(CHECKS) == list(TITLES)
 
@@ -47,7 +47,7 @@ def test_one_slip_of_a_key_is_found_inside_a_track(folder):
 def test_a_class_of_one_group_is_not_judged(folder):
     Project(folder.root).add_class("wave")
     add_embedded(folder, "wave.mp4", "wave", "wave")
-    audit = Assistant(folder).audit()
+    audit = Assistant(folder, describe).audit()
     assert audit.queue("label") == [] and "leaves out wave" in audit.lacks[0]
     assert any("wave rests on 1 group. Record it with 9 more" in each.message for each in audit.findings)
 
@@ -57,14 +57,14 @@ def test_duplicates_outliers_and_poor_crops_until_they_are_rejected(folder):
     shown = [made_up("run", "park", each) for each in ones]
     write_embeddings(folder, dict(zip(ones + others + odd, [*shown, *shown, *[5 * direction("odd")] * 3], strict=True)))
     folder.db.write("UPDATE samples SET quality = 0.2, flaws = 'cut-off' WHERE id = ?", odd[0])
-    audit = Assistant(folder).audit()
+    audit = Assistant(folder, describe).audit()
     assert sorted(audit.queue("duplicate")) == sorted(ones + others)
     assert "labelled run and sit" in findings(folder, "duplicate")[0].message
     assert (audit.queue("outlier"), audit.queue("crop")) == (odd, odd[:1])
     assert [each.score for each in audit.findings] == sorted((each.score for each in audit.findings), reverse=True)
 
     Project(folder.root).label("rejected", others + odd)
-    audit = Assistant(folder).audit()
+    audit = Assistant(folder, describe).audit()
     assert audit.queue("duplicate") == audit.queue("outlier") == audit.queue("crop") == []
 
 

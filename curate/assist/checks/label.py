@@ -7,13 +7,15 @@ import numpy as np
 
 from curate.assist.evidence import Evidence, Results, is_labelled, whereabouts
 from curate.assist.findings import Finding
-from curate.assist.ridge import Ridge, dealt, fair_weights, fitting_sharpness, softmax
-from curate.assist.space import Floats, Indices, Space, means, members, numbered
+from curate.assist.learning import Corrected, guesses_of
+from curate.assist.ridge import dealt, fitting_sharpness, softmax, tempered
+from curate.assist.sentences import class_sentences
+from curate.assist.space import Floats, Indices, Space, means, members
 from curate.catalog.samples import Sample
 from curate_schemas.progress import counted, listed
 
 FOLDS = 30
-ROUNDS = 3
+ROUNDS = 2
 GAP_S = 2.0
 # Of cleanlab's normalised margin, where 0.5 is a tie between the label and the best other class.
 DOUBTED_BELOW = 0.6
@@ -33,16 +35,17 @@ def stretches_of(samples: Sequence[Sample]) -> Indices:
     return numbers
 
 
-def out_of_group(space: Space, labels: Indices, groups: Indices, stretches: Indices) -> Floats:
+def out_of_group(space: Space, guesses: Floats, labels: Indices, stretches: Indices) -> Floats:
     """Each stretch's probabilities. Later rounds learn less from the stretches that cleanlab doubted before."""
     from cleanlab.filter import find_label_issues
 
-    targets, folds = np.eye(labels.max() + 1, dtype=np.float32)[labels], dealt(groups, FOLDS)
+    folds = dealt(space.groups, FOLDS)
     given = labels[[rows[0] for rows in members(stretches)]]
     trust = np.ones(len(given), np.float32)
     for _ in range(ROUNDS):
-        weights = fair_weights(labels, stretches) * trust[stretches]
-        outputs = means(Ridge(space.vectors.action, targets, weights, folds).held_out(), stretches)
+        # Classes keep their sizes: the slips of a large class are much of what a small one is labelled with.
+        weights = tempered(stretches) * trust[stretches]
+        outputs = means(Corrected(space.vectors.action, guesses, labels, weights, folds).held_out, stretches)
         probabilities = softmax(fitting_sharpness(outputs, given, np.ones_like(trust)) * outputs)
         doubted = find_label_issues(given, probabilities, filter_by="confident_learning", n_jobs=1)
         trust = np.where(doubted, SUSPECT_WEIGHT, 1).astype(np.float32)
@@ -65,7 +68,9 @@ def check(evidence: Evidence) -> Results:
     judged = [is_labelled(sample) and sample.label in names for sample in evidence.space.samples]
     space = evidence.space.take(np.flatnonzero(judged))
     labels, stretches = np.array([names.index(each.label) for each in space.samples]), stretches_of(space.samples)
-    probabilities = out_of_group(space, labels, numbered(each.group for each in space.samples), stretches)
+    classes = {each.name: each for each in evidence.classes}
+    sentences = class_sentences([classes[name] for name in names], evidence.describe)
+    probabilities = out_of_group(space, guesses_of(space, sentences, np.ones(len(names), bool)), labels, stretches)
     together = members(stretches)
     given = labels[[rows[0] for rows in together]]
     qualities = get_label_quality_scores(given, probabilities, method="normalized_margin")
