@@ -1,7 +1,8 @@
 """The review wall beside stock FiftyOne on the same samples, in Chromium.
 
-Run it from the repository's root: python -m benchmarks.review PROJECT WORK [--samples 7000 70000]
+Run it from the repository's root: python -m benchmarks.review PROJECT WORK [--samples 7000 70000] [--learning]
 PROJECT lends its filmstrips. WORK keeps the large projects, which take minutes to build, for the next run.
+With --learning it times only the wall, while proposals are learned and written behind it.
 """
 
 import argparse
@@ -18,7 +19,7 @@ from pathlib import Path
 import numpy as np
 from playwright.sync_api import Browser, Page
 
-from benchmarks.review_projects import CLASSES, STOCK_DATASET, build, stock_environment
+from benchmarks.review_projects import CLASSES, STOCK_DATASET, build, build_embedded, stock_environment
 from curate.catalog.folder import CATALOG_FILE, ProjectFolder
 from tests.browser import Review, chromium, new_page, wait_until_saved
 
@@ -71,31 +72,45 @@ def launch_wall(page: Page, root: Path) -> tuple[Review, float, float]:
     return review, moving_s, time.perf_counter() - started
 
 
+def work_through_pages(page: Page, root: Path) -> float:
+    """Label the first pages key by key, and accept the rest. Returns the p95 from key to saved in milliseconds."""
+    pace, keys, turns = random.Random(0), [], []
+    page.wait_for_timeout(SETTLE_MS)
+    for turn in range(TURNS):
+        for _ in range(PAGE if turn < KEYED_PAGES else 0):
+            page.wait_for_timeout(pace.uniform(*BETWEEN_KEYS_MS))
+            keys.append(timed_key(page, "keyToSaved", pace.choice("1234")))
+        page.wait_for_timeout(pace.uniform(*ON_A_PAGE_MS))
+        turns.append(timed_key(page, "pageTurn", "Enter"))
+    wait_until_saved(page)
+    checked = ProjectFolder(root).db.value("SELECT count(*) FROM samples WHERE state = 'reviewed'")
+    print(f"  wall, key to saved: {spread(keys)}")
+    print(f"  wall, Enter to the next page moving: {spread(turns)}")
+    print(f"  wall, {len(keys)} class keys and {TURNS} Enters left {checked} of {TURNS * PAGE} samples reviewed")
+    return float(np.percentile(keys, 95))
+
+
 def time_wall(browser: Browser, root: Path) -> tuple[float, float]:
     """Returns the second launch in seconds, and the p95 from key to saved in milliseconds."""
-    pace = random.Random(0)
     shutil.rmtree(root / "cache", ignore_errors=True)
     for launch in ("first", "second"):
         with closing(patient_page(browser)) as page:
             review, moving_s, whole_s = launch_wall(page, root)
             print(f"  wall, {launch} launch: moving after {moving_s:.1f} s, FiftyOne around it after {whole_s:.1f} s")
             with review:
-                if launch == "first":
-                    continue
-                page.wait_for_timeout(SETTLE_MS)
-                keys, turns = [], []
-                for turn in range(TURNS):
-                    for _ in range(PAGE if turn < KEYED_PAGES else 0):
-                        page.wait_for_timeout(pace.uniform(*BETWEEN_KEYS_MS))
-                        keys.append(timed_key(page, "keyToSaved", pace.choice("1234")))
-                    page.wait_for_timeout(pace.uniform(*ON_A_PAGE_MS))
-                    turns.append(timed_key(page, "pageTurn", "Enter"))
-                wait_until_saved(page)
-    checked = ProjectFolder(root).db.value("SELECT count(*) FROM samples WHERE state = 'reviewed'")
-    print(f"  wall, key to saved: {spread(keys)}")
-    print(f"  wall, Enter to the next page moving: {spread(turns)}")
-    print(f"  wall, {len(keys)} class keys and {TURNS} Enters left {checked} of {TURNS * PAGE} samples reviewed")
-    return moving_s, float(np.percentile(keys, 95))
+                if launch == "second":
+                    key_ms = work_through_pages(page, root)
+    return moving_s, key_ms
+
+
+def time_learning(browser: Browser, root: Path) -> None:
+    """The keys are random, so each lesson overturns many proposals: the most writing that a review can cause."""
+    with closing(patient_page(browser)) as page, launch_wall(page, root)[0]:
+        page.keyboard.press("a")
+        page.click("[data-list=teaching]")
+        page.keyboard.press("a")
+        page.wait_for_selector("[data-queue=teaching][aria-pressed=true]")
+        work_through_pages(page, root)
 
 
 def stock_relabel(page: Page, place: int) -> float:
@@ -150,16 +165,20 @@ def main() -> None:
     parser.add_argument("project", type=Path)
     parser.add_argument("work", type=Path)
     parser.add_argument("--samples", type=int, nargs="+", default=[7000, 70000])
+    parser.add_argument("--learning", action="store_true")
     asked = parser.parse_args()
     for samples in asked.samples:
-        work = asked.work.resolve() / str(samples)
+        work = asked.work.resolve() / f"{samples}{'-embedded' if asked.learning else ''}"
         catalog, untouched = work / "project" / CATALOG_FILE, work / CATALOG_FILE
         if not untouched.exists():
-            build(asked.project, work, samples)
+            (build_embedded if asked.learning else build)(asked.project, work, samples)
             shutil.copy(catalog, untouched)
         shutil.copy(untouched, catalog)
         print(f"{samples:,} samples")
         with chromium() as browser:
+            if asked.learning:
+                time_learning(browser, work / "project")
+                continue
             wall_s, key_ms = time_wall(browser, work / "project")
             stock_s, relabel_ms = time_stock(browser, work)
         print(f"  the wall's p95 key is {relabel_ms / key_ms:.0f}x as fast as a median stock relabel")

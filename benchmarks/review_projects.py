@@ -1,6 +1,7 @@
 """Large projects for the review benchmark, and the same samples as a stock FiftyOne data set."""
 
 import os
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -18,37 +19,51 @@ from curate.review.mongod import find_mongod, mongod_command
 from curate.review.tether import Tethered
 from curate_schemas.filmstrip import read_frames
 from curate_schemas.words import CROP_HEIGHT, CROP_WIDTH, SAMPLE_FRAMES
+from tests.assist.projects import CLASSES, embedded_project
 from tests.catalogs import add_clip, new_folder
 
-CLASSES = ("fight", "shoot", "run", "sit")
 SAMPLES_A_VIDEO = 10
 # Each sample has a file and a URL of its own, so no cache knows that the pictures repeat.
 PICTURES = 200
 STOCK_DATASET = "stock"
 
 
+def _keep_pictures(source: Path, work: Path) -> list[Path]:
+    """Copies of the filmstrips that the project `source` lends, on the disk that the large projects link to."""
+    (work / "pictures").mkdir(parents=True, exist_ok=True)
+    return [Path(shutil.copy(strip, work / "pictures")) for strip in sorted(source.glob("samples/*/*.jpg"))[:PICTURES]]
+
+
+def _link_filmstrips(folder: ProjectFolder, strips: list[Path]) -> None:
+    for sample, strip in zip(read_samples(folder), cycle(strips)):
+        path = folder.root / filmstrip_path(sample.sample_id)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.hardlink_to(strip)
+
+
 def build(source: Path, work: Path, samples: int) -> None:
-    """`work/project` and `work/stock` get the same imported samples, with pictures taken from the project `source`."""
-    strips = sorted((source / "samples").glob("*/*.jpg"))[:PICTURES]
-    folder = new_folder(work / "project")
+    """`work/project` and `work/stock` get the same imported samples."""
+    folder, strips = new_folder(work / "project"), _keep_pictures(source, work)
     with folder.db.transaction():
         for index, label in zip(range(samples // SAMPLES_A_VIDEO), cycle(CLASSES)):
             add_clip(folder, f"{index}.mp4", label, samples=SAMPLES_A_VIDEO, group=f"g{index // 8}", regrouped=False)
         regroup(folder)
+    _link_filmstrips(folder, strips)
 
-    originals = work / "pictures"
-    originals.mkdir()
     (work / "clips").mkdir()
     for strip in strips:
-        (originals / strip.name).write_bytes(strip.read_bytes())
-        write_mp4(originals / f"{strip.stem}.mp4", read_frames(strip), 12)
+        write_mp4(strip.with_suffix(".mp4"), read_frames(strip), 12)
     for sample, strip in zip(read_samples(folder), cycle(strips)):
-        path = folder.root / filmstrip_path(sample.sample_id)
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.hardlink_to(originals / strip.name)
-        (work / "clips" / f"{sample.sample_id}.mp4").hardlink_to(originals / f"{strip.stem}.mp4")
+        (work / "clips" / f"{sample.sample_id}.mp4").hardlink_to(strip.with_suffix(".mp4"))
     with stock_environment(work) as environment:
         subprocess.run([sys.executable, "-m", __spec__.name, str(work)], env=environment, check=True)
+
+
+def build_embedded(source: Path, work: Path, samples: int) -> None:
+    """`work/project` gets unlabelled samples with made-up embeddings, for a review to learn from."""
+    clips = samples // SAMPLES_A_VIDEO // len(CLASSES)
+    folder, _ = embedded_project(work / "project", clips=clips, samples=SAMPLES_A_VIDEO)
+    _link_filmstrips(folder, _keep_pictures(source, work))
 
 
 @contextmanager

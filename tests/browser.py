@@ -117,6 +117,13 @@ def wait_until_saved(page):
     page.wait_for_selector(".status[data-status=saved]")
 
 
+def press(page, *keys):
+    for key in keys:
+        page.keyboard.press(key)
+    wait_for_page(page)
+    wait_until_saved(page)
+
+
 def wall_ids(page):
     return page.eval_on_selector_all(".grid .tile[data-id]", "tiles => tiles.map(tile => tile.dataset.id)")
 

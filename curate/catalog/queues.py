@@ -21,6 +21,10 @@ class Queue(NamedTuple):
     title: str
     where: str
     order: str = ""
+    # The selection that it keeps to and takes its order from, if any.
+    listed_in: str = ""
+    # A page ends where the class changes.
+    one_class: bool = False
 
 
 # The browser opens on the first of these that has work left. A page of one class makes a wrong label stand out.
@@ -60,6 +64,11 @@ def read_sample_ids(db: Database, video_ids: Collection[str] | None, *, retired:
     order = "(SELECT rowid FROM tracks WHERE id = track_id), start_s"
     sql = f"SELECT id FROM samples WHERE (? OR NOT retired) AND {within} ORDER BY {order}"
     return [sample_id for (sample_id,) in db.rows(sql, retired, *parameters)]
+
+
+def read_newest_work(db: Database) -> tuple[int, int]:
+    """Changes when a label is given or a sample is added, but not when a proposal is made."""
+    return db.rows("SELECT (SELECT max(id) FROM batches), (SELECT max(rowid) FROM samples)")[0]
 
 
 class QueueIndex:
@@ -109,6 +118,7 @@ class QueueIndex:
 
     def select(self, name: str, sample_ids: Iterable[str]) -> None:
         with self._lock:
+            self._memory.execute("DELETE FROM selected WHERE name = ?", [name])
             self._memory.execute(
                 "INSERT OR IGNORE INTO selected SELECT ?, samples.rowid, key"
                 " FROM json_each(?) CROSS JOIN catalog.samples ON samples.id = value",
@@ -129,11 +139,18 @@ class QueueIndex:
 
     def first(self, queue: Queue, selections: Sequence[str], limit: int) -> list[str]:
         """The ids at the head of a queue. The first selection's order settles the queue's ties."""
+        selections = [queue.listed_in, *selections] if queue.listed_in else selections
         order = ", ".join(filter(None, [queue.order, "s0.rank" if selections else "", "track, start_s"]))
         with self._lock:
             self._catch_up()
             rows = self._rows("id", "copied", selections, queue.where, f"ORDER BY {order} LIMIT {limit:d}")
         return [sample_id for (sample_id,) in rows]
+
+    def count_listed(self, queue: Queue, selections: Sequence[str]) -> QueueCount:
+        with self._lock:
+            self._catch_up()
+            columns = f"count(*), count(*) FILTER (WHERE {UNCHECKED})"
+            return QueueCount(*self._rows(columns, "copied", [queue.listed_in, *selections], queue.where, "")[0])
 
     def class_ids(self) -> dict[str, int]:
         """Of every sample that is imported or reviewed, the retired too."""
@@ -155,7 +172,7 @@ class QueueIndex:
         key = tuple(selections)
         with self._lock:
             self._catch_up()
-            tally = self._tallies[key] = self._tallies.pop(key, None) or self._tally("copied", key)
+            tally = self._tallies[key] = self._tallies.pop(key, Counter()) or self._tally("copied", key)
             if len(self._tallies) > TALLIES_KEPT:
                 del self._tallies[next(iter(self._tallies))]
             return [QueueCount(tally[name, False] + tally[name, True], tally[name, True]) for name in names]

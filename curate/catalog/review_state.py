@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Collection, Mapping
 
 from curate.catalog.database import Database
+from curate.catalog.imports import INGEST_SOURCE
 
 
 def read_tags(db: Database, sample_ids: Collection[str]) -> dict[str, list[str]]:
@@ -21,6 +22,15 @@ def change_tags(db: Database, added: Collection[tuple[str, str]], removed: Colle
     with db.transaction():
         db.write_many("INSERT OR IGNORE INTO sample_tags SELECT id, ?2 FROM samples WHERE id = ?1", added)
         db.write_many("DELETE FROM sample_tags WHERE sample_id = ? AND tag = ?", removed)
+
+
+def has_model_proposal(db: Database, sample_ids: Collection[str]) -> bool:
+    """Whether a model's answer is on view with any of these samples, as opposed to ingest's guess."""
+    sql = (
+        "SELECT 1 FROM samples JOIN proposals USING (track_id) WHERE id IN (SELECT value FROM json_each(?))"
+        " AND proposals.class_id = proposed_id AND source != ? LIMIT 1"
+    )
+    return bool(db.value(sql, json.dumps(list(sample_ids)), INGEST_SOURCE))
 
 
 def read_documents(db: Database, kind: str) -> dict[str, str]:

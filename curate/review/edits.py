@@ -8,7 +8,7 @@ from pydantic import BaseModel, Field
 from curate.catalog.classes import Classes, read_classes
 from curate.catalog.folder import ProjectFolder
 from curate.catalog.labels import Author, Decision, LabelledSpan, label_samples, label_spans
-from curate.catalog.review_state import read_document, write_documents
+from curate.catalog.review_state import has_model_proposal, read_document, write_documents
 from curate.catalog.samples import read_samples
 from curate.catalog.timelines import read_track_extent
 from curate.catalog.undo import redo, undo
@@ -57,7 +57,7 @@ def save_edits(wall: Wall, asked: EditRequest) -> Json:
         applied = int(read_document(folder.db, _APPLIED, asked.sender) or 0)
         for edit in asked.edits:
             if edit.number > applied:
-                outcomes.append({"number": edit.number} | _outcome(folder, classes, edit))
+                outcomes.append({"number": edit.number} | _outcome(wall, classes, edit))
                 applied = edit.number
         write_documents(folder.db, _APPLIED, {asked.sender: str(applied)})
     named = [sample_id for edit in asked.edits for sample_id, _ in edit.decisions]
@@ -65,10 +65,10 @@ def save_edits(wall: Wall, asked: EditRequest) -> Json:
     return {"applied": applied, "outcomes": outcomes, "tiles": wall.tiles(list(dict.fromkeys(named + changed)))}
 
 
-def _outcome(folder: ProjectFolder, classes: Classes, edit: Edit) -> Json:
+def _outcome(wall: Wall, classes: Classes, edit: Edit) -> Json:
     """An edit that makes no sense is refused before it writes, and the rest go on. A failing disk stops them all."""
     try:
-        changed = _apply(folder, classes, edit)
+        changed = _apply(wall, classes, edit)
     except CurateError as error:
         if isinstance(error.__cause__, sqlite3.Error):
             raise
@@ -83,8 +83,8 @@ def _checked(classes: Classes, decision: Decision) -> Decision:
         raise CurateError("That class no longer exists.") from error
 
 
-def _apply(folder: ProjectFolder, classes: Classes, edit: Edit) -> list[str]:
-    author = Author(edit.who, edit.via)
+def _apply(wall: Wall, classes: Classes, edit: Edit) -> list[str]:
+    folder, author = wall.folder, Author(edit.who, edit.via)
     if edit.action in ("undo", "redo"):
         return (undo if edit.action == "undo" else redo)(folder.db, edit.who).changed
     if edit.stretch:
@@ -97,6 +97,9 @@ def _apply(folder: ProjectFolder, classes: Classes, edit: Edit) -> list[str]:
     if edit.action == "accept":
         # What someone has decided since the page was drawn stands.
         samples = [sample for sample in samples if sample.state in ("imported", "proposed")]
+    ids = [sample.sample_id for sample in samples]
+    if edit.via != "error view" and (wall.suspicions.keys() & ids or has_model_proposal(folder.db, ids)):
+        author = Author(edit.who, "proposal")
     wanted = [(sample.sample_id, decisions[sample.sample_id]) for sample in samples]
     return label_samples(folder.db, wanted, author).changed if wanted else []
 

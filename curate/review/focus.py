@@ -117,6 +117,15 @@ def _video_ids(folder: ProjectFolder, options: ReviewOptions) -> set[str] | None
     return ids
 
 
+def _stages(query: dict[str, Any]) -> list[dict[str, Any]]:
+    return [{"_cls": "fiftyone.core.stages.Match", "kwargs": [["filter", query]], "_uuid": "curate-pick"}]
+
+
+def listing_stages(sample_ids: Sequence[str]) -> list[dict[str, Any]]:
+    """A FiftyOne view of these samples."""
+    return _stages({"sample_id": {"$in": sample_ids}})
+
+
 class Focus:
     """Reads the run's and the version's files when they are first needed."""
 
@@ -237,11 +246,11 @@ class Focus:
 
     def stages(self, pick: Pick, picked: Sequence[str]) -> list[dict[str, Any]]:
         """The picked samples as a FiftyOne view. The wall knows the stage by its id."""
-        query: dict[str, Any] = {"split": pick.split or {"$ne": None}}
         if pick.only or pick.corrected:
-            query = {"sample_id": {"$in": picked}}
-        elif pick.cell:
+            return listing_stages(picked)
+        query: dict[str, Any] = {"split": pick.split or {"$ne": None}}
+        if pick.cell:
             query |= {"version_label.label": pick.cell[0], "prediction.label": pick.cell[1]}
         elif self.run:
             query["mistaken"] = True
-        return [{"_cls": "fiftyone.core.stages.Match", "kwargs": [["filter", query]], "_uuid": "curate-pick"}]
+        return _stages(query)

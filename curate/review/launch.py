@@ -7,6 +7,7 @@ from pathlib import Path
 
 from curate.catalog.folder import ProjectFolder
 from curate.review.address import listen
+from curate.review.assistance import Assistance
 from curate.review.backstage import Backstage
 from curate.review.focus import Focus, read_subject
 from curate.review.mongod import find_mongod
@@ -33,14 +34,21 @@ def review(folder: ProjectFolder, options: ReviewOptions) -> None:
         closing(Backstage(folder, focus.subject, find_mongod(), Path(sockets))) as backstage,
     ):
         wall = Wall(focus, address.shared)
-        app = review_app(wall, Relay(backstage.address))
-        with closing(wall.explainer), guarded(app, listener, address) as url, suppress(KeyboardInterrupt):
+        assistance = Assistance(wall)
+        app = review_app(wall, assistance, Relay(backstage.address))
+        with (
+            closing(wall.explainer),
+            closing(assistance),
+            guarded(app, listener, address) as url,
+            suppress(KeyboardInterrupt),
+        ):
             if address.shared:
                 log.info("Anyone with this address can see and edit the project, and the traffic is not encrypted.")
             log.info("Reviewing %s. Ctrl-C ends it.", folder.root)
             options.get("announce", print_line)(url)
             if options.get("browser", True):
                 open_browser(url)
+            assistance.resume()
             while True:
                 backstage.tend()
                 time.sleep(TEND_EVERY_S)

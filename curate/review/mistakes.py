@@ -89,5 +89,6 @@ def probabilities(wall: Wall, asked: SampleRequest) -> Json:
 
 
 def explanation(wall: Wall, asked: SampleRequest) -> Json:
-    found = wall.explainer.explain(_run(wall), asked.sample_id)
+    _run(wall)
+    found = wall.explainer.ask("explain", asked.sample_id)
     return found | {name: _by_class(wall, found[name]) for name in ("belief", "nearest")}

@@ -17,6 +17,11 @@ def project_key(folder: ProjectFolder) -> str:
     return hashlib.sha256(bytes(folder.root)).hexdigest()[:12]
 
 
+def map_path(folder: ProjectFolder) -> Path:
+    """Where the embedding map passes from the worker that draws it to FiftyOne's process."""
+    return folder.cache / "review" / "map.npz"
+
+
 def static_folder() -> Path:
     return fiftyone_folder() / "server" / "static"
 

@@ -25,9 +25,18 @@ class Presence:
         with self.lock:
             self._seats[browser] = Seat(who, sample_ids, time.monotonic())
 
+    def stay(self, browser: str, who: str, sample_ids: Sequence[str]) -> None:
+        """A report can be older than the page that its browser was last given, so that page stands."""
+        with self.lock:
+            self.sit(browser, who, self._seats[browser].sample_ids if browser in self._seats else sample_ids)
+
     def leave(self, browser: str) -> None:
         with self.lock:
             self._seats.pop(browser, None)
+
+    def shown(self) -> list[str]:
+        """The samples on anyone's screen."""
+        return [sample_id for seat in self.others("") for sample_id in seat.sample_ids]
 
     def others(self, browser: str) -> list[Seat]:
         with self.lock:

@@ -13,6 +13,7 @@ from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
 from curate.review import closer_look, corrections, media, mistakes, versioning
+from curate.review.assistance import Assistance
 from curate.review.edits import save_edits
 from curate.review.page import DATASET, PLUGIN_FOLDER, PLUGIN_URL, page_html, static_folder
 from curate.review.relay import Relay
@@ -42,6 +43,16 @@ CALLS: dict[str, Callable[[Wall, Any], Json]] = {
     "preview": versioning.preview,
     "split": versioning.make,
     "export": versioning.export,
+}
+
+ASSISTED_CALLS: dict[str, Callable[[Assistance, Any], Json]] = {
+    "assist": Assistance.status,
+    "embed": Assistance.toggle_embedding,
+    "search": Assistance.search,
+    "check": Assistance.check,
+    "map": Assistance.draw_map,
+    "audit": Assistance.audit,
+    "merge": Assistance.merge,
 }
 
 
@@ -82,11 +93,11 @@ def _failure(_: Request, error: Exception) -> Response:
     return JSONResponse({"error": str(error)}, 409)
 
 
-def _call_route(wall: Wall, name: str, function: Callable[[Wall, Any], Json]) -> Route:
+def _call_route(source: object, name: str, function: Callable[[Any, Any], Json]) -> Route:
     shape = list(get_type_hints(function).values())[-2]
 
     async def call(request: Request) -> Response:
-        return JSONResponse(await run_in_threadpool(function, wall, shape.model_validate_json(await _body(request))))
+        return JSONResponse(await run_in_threadpool(function, source, shape.model_validate_json(await _body(request))))
 
     return Route(f"/curate/{name}", call, methods=["POST"])
 
@@ -95,7 +106,7 @@ def _media_route(path: str, function: Callable[..., Response], source: object) -
     return Route(path, lambda request: function(source, *request.path_params.values()))
 
 
-def review_app(wall: Wall, relay: Relay) -> Starlette:
+def review_app(wall: Wall, assistance: Assistance, relay: Relay) -> Starlette:
     folder, html = wall.folder, page_html()
 
     def page(_: Request) -> Response:
@@ -119,6 +130,7 @@ def review_app(wall: Wall, relay: Relay) -> Starlette:
         Route("/curate/view", view, methods=["POST"]),
         Route("/curate/leave", leave, methods=["POST"]),
         *(_call_route(wall, name, function) for name, function in CALLS.items()),
+        *(_call_route(assistance, name, function) for name, function in ASSISTED_CALLS.items()),
         _media_route("/curate/filmstrips/{id}.jpg", media.filmstrip, folder),
         _media_route("/curate/sources/{id}.mp4", closer_look.source_clip, folder),
         _media_route("/curate/copies/{id}/{place:int}.jpg", versioning.stored_copy, wall),

@@ -4,7 +4,7 @@ import secrets
 import threading
 from collections.abc import Sequence
 from dataclasses import asdict
-from itertools import accumulate
+from itertools import accumulate, takewhile
 from pathlib import PurePath
 from typing import Annotated, Any
 
@@ -13,12 +13,12 @@ from starlette.exceptions import HTTPException
 
 from curate.catalog.classes import read_classes
 from curate.catalog.colours import class_colour
-from curate.catalog.queues import QUEUES, QueueIndex, all_queues
+from curate.catalog.queues import QUEUES, Queue, QueueIndex, all_queues
 from curate.catalog.samples import POOR_QUALITY, read_samples
-from curate.review.explaining import ExplainingProcess
 from curate.review.focus import Focus, Pick, Verdict
 from curate.review.page import project_key
 from curate.review.presence import Presence
+from curate.review.worker import Worker
 
 MAX_PAGE = 200
 SELECTIONS_KEPT = 64
@@ -53,7 +53,12 @@ class Wall:
     def __init__(self, focus: Focus, shared: bool) -> None:
         self.focus, self.folder, self._shared = focus, focus.folder, shared
         self.presence = Presence()
-        self.explainer = ExplainingProcess(self.folder.root, self.folder.cache / "review" / "model.txt")
+        folders = [self.folder.root, focus.run.folder] if focus.run else []
+        self.explainer = Worker("curate.review.explaining", folders, self.folder.cache / "review" / "model.txt")
+        # From the last audit: the class that each of these samples is likely to be.
+        self.suspicions: dict[str, str] = {}
+        self._offered: dict[str, Queue] = {}
+        self._offers = 0
         self._launch = secrets.token_hex(4)
         self._index = QueueIndex(self.folder.db, focus.subject.video_ids)
         self._selections: dict[str, None] = {}
@@ -93,6 +98,15 @@ class Wall:
                 self._index.forget(unused)
         return name
 
+    def offer(self, name: str, queue: Queue, sample_ids: Sequence[str]) -> None:
+        """Add a queue of these samples in this order, or give it new ones."""
+        self._index.select(name, sample_ids)
+        with self._selecting:
+            self._offered = self._offered | {
+                name: queue._replace(where=f"NOT retired AND {queue.where}", listed_in=name)
+            }
+            self._offers += 1
+
     def corrected_verdicts(self) -> dict[str, Verdict]:
         """With today's labels. A sample that has none now is left out."""
         names, class_ids = {each.id: each.name for each in read_classes(self.folder)}, self._index.class_ids()
@@ -130,6 +144,7 @@ class Wall:
                 "confidence": sample.confidence,
                 "verdict": verdict and verdict._asdict(),
                 "rival": rival and rival._asdict(),
+                "likely": class_ids.get(self.suspicions.get(sample.sample_id, "")),
                 "copies": len(self.focus.copies.get(sample.sample_id, ())),
                 "flaws": (sample.flaws or "poor") if sample.quality < POOR_QUALITY else "",
                 "retired": bool(sample.retired),
@@ -144,7 +159,7 @@ class Wall:
     def page(self, asked: PageRequest) -> Json:
         """The queue's next samples that no other browser is showing, and those likely to follow, to preload."""
         self._admit(asked)
-        queue = all_queues(read_classes(self.folder)).get(asked.queue, QUEUES["all"])
+        queue = (all_queues(read_classes(self.folder)) | self._offered).get(asked.queue, QUEUES["all"])
         passed = {*asked.passed, *(asked.again or ())}
         with self.presence.lock:
             # A filter or a cell of the matrix means exactly those samples, whoever else is looking.
@@ -154,9 +169,13 @@ class Wall:
             waiting = [sample_id for sample_id in head if sample_id not in passed]
             coming = (asked.again or []) + ([each for each in waiting if each not in taken] or waiting)
             ids = asked.again or self._filling(coming, asked.size)
+            tiles = self.tiles(ids)
+            if queue.one_class and not asked.again:
+                tiles = list(takewhile(lambda tile: tile["class"] == tiles[0]["class"], tiles))
+                ids = ids[: len(tiles)]
             self.presence.sit(asked.browser, asked.who, ids)
         return {
-            "tiles": self.tiles(ids),
+            "tiles": tiles,
             "upcoming": coming[len(ids) :][: asked.size],
             "shared_with": sorted({seat.who for seat in seats if set(seat.sample_ids) & set(ids)}),
         }
@@ -169,9 +188,9 @@ class Wall:
     def pulse(self, asked: PulseRequest) -> Json:
         self._admit(asked)
         if asked.showing:
-            self.presence.sit(asked.browser, asked.who, asked.showing)
+            self.presence.stay(asked.browser, asked.who, asked.showing)
         classes = read_classes(self.folder)
-        state = (self.folder.db.revision(), tuple(classes), tuple(asked.selections))
+        state = (self.folder.db.revision(), tuple(classes), tuple(asked.selections), self._offers)
         stamp = f"{self._launch} {hash(state)}"
         others = sorted({seat.who for seat in self.presence.others(asked.browser)})
         answer: Json = {"launch": self._launch, "stamp": stamp, "others": others}
@@ -182,6 +201,10 @@ class Wall:
             {"name": name, "title": queue.title, **count._asdict()}
             for (name, queue), count in zip(named.items(), self._index.counts(named, asked.selections), strict=True)
         ]
+        for name, queue in self._offered.items():
+            count = self._index.count_listed(queue, asked.selections)
+            whole = self._index.count_listed(queue, []) if asked.selections else count
+            queues.append({"name": name, "title": queue.title, "listed": whole._asdict(), **count._asdict()})
         return answer | {
             "revision": state[0],
             "selections": asked.selections,

@@ -20,6 +20,15 @@ def browser():
         yield running
 
 
+@pytest.fixture
+def page(browser):
+    page, errors = new_page(browser), []
+    page.on("pageerror", lambda error: errors.append(error))
+    yield page
+    page.context.close()
+    assert not errors
+
+
 @pytest.fixture(scope="package")
 def served(tmp_path_factory):
     """One project and its review, which the tests share because FiftyOne takes seconds to start."""

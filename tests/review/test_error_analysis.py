@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 
 from curate.project import Project
 from curate.versions.making import make_version
-from tests.browser import Review, click_cell, expect_on_wall, new_page, open_wall, wait_until_saved, wall_ids
+from tests.browser import Review, click_cell, expect_on_wall, open_wall, wait_until_saved, wall_ids
 from tests.review.projects import add_guessing_run, labelled_project
 
 
@@ -17,15 +17,6 @@ def cell(page, label, predicted):
 def ids_of(predictions, wanted):
     ranked = sorted(predictions, key=lambda row: -row["confidence"])
     return [row["sample_id"] for row in ranked if row["split"] == "val" and wanted(row)]
-
-
-@pytest.fixture
-def page(browser):
-    page, errors = new_page(browser), []
-    page.on("pageerror", lambda error: errors.append(error))
-    yield page
-    page.context.close()
-    assert not errors
 
 
 def test_the_matrix_follows_corrections_and_says_so(page, tmp_path):

@@ -37,7 +37,7 @@ def test_the_wall_follows_a_filter_and_a_saved_view_that_other_reviewers_do_not_
     page.get_by_role("button", name="Clear FiftyOne's filter").click()
     expect(page.locator("[data-queue=all] .count")).to_have_text("10")
     page.click("[data-cy=saved-views-selection-container]")
-    page.get_by_text("games").click()
+    page.locator("#menu-").get_by_text("games").click()
     expect_on_wall(page, game)
 
 

@@ -10,7 +10,16 @@ from curate.review.mirror.documents import object_id
 from curate.versions.making import make_version
 from curate_schemas.errors import CurateError
 from curate_schemas.version import read_version
-from tests.browser import Review, click_cell, expect_on_wall, new_page, open_wall, wait_until_saved, wall_ids
+from tests.browser import (
+    Review,
+    click_cell,
+    eventually,
+    expect_on_wall,
+    new_page,
+    open_wall,
+    wait_until_saved,
+    wall_ids,
+)
 from tests.review.client import client_of, filtered_ids
 from tests.review.projects import add_guessing_run, labelled_project
 
@@ -49,11 +58,19 @@ def test_a_confusion_opens_exactly_its_clips_from_the_command_and_from_both_matr
         page.locator(".MuiCard-root").get_by_text("run_first_val").click()
         page.get_by_text("Confusion Matrices").click()
         plot = page.locator(".js-plotly-plot", has=page.locator(".hm")).locator(".nsewdrag")
-        plot.hover()
-        box = plot.bounding_box()
-        # The second row and first column, of four classes and FiftyOne's "(none)".
-        with page.expect_response(lambda response: "setView" in (response.request.post_data or "")):
-            plot.click(position={"x": 0.1 * box["width"], "y": 0.3 * box["height"]}, delay=100)
+        views = []
+        page.on("response", lambda response: "setView" in (response.request.post_data or "") and views.append(response))
+
+        def click_until_heard():
+            """Plotly drops a click that comes while it is drawing."""
+            box = plot.bounding_box()
+            if box:
+                # The second row and first column, of four classes and FiftyOne's "(none)".
+                plot.click(position={"x": 0.1 * box["width"], "y": 0.3 * box["height"]}, delay=100)
+            page.wait_for_timeout(2000)
+            return views
+
+        eventually(click_until_heard)
         page.click("[data-cy=panel-tab-curatewall]")
         expect_on_wall(page, cell("shoot", "fight"))
 

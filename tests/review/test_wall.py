@@ -6,15 +6,8 @@ import numpy as np
 from PIL import Image
 from playwright.sync_api import expect
 
-from tests.browser import eventually, expect_on_wall, wait_for_page, wait_until_saved, wall_ids
+from tests.browser import eventually, expect_on_wall, press, wait_for_page, wall_ids
 from tests.review.projects import FILMSTRIP
-
-
-def press(page, *keys):
-    for key in keys:
-        page.keyboard.press(key)
-    wait_for_page(page)
-    wait_until_saved(page)
 
 
 def tile(page, sample_id):

@@ -1,18 +1,22 @@
 """The shape of the FiftyOne data set: its fields, its sidebar and its editor."""
 
+from pathlib import Path
 from typing import Any
 
 import fiftyone as fo
+import numpy as np
 from fiftyone.core.odm.dataset import ActiveFields, SidebarGroupDocument
 from fiftyone.core.utils import to_slug
 
 from curate.catalog.classes import Classes
 from curate.catalog.colours import class_colour
 from curate.review.focus import Focus
+from curate.review.mirror.documents import object_id
 from curate.review.page import DATASET
 
 # A data set of another format is rebuilt from the catalog.
 MIRROR_FORMAT = 1
+MAP_KEY = "map"
 
 _LABELS = ("label", "prediction", "version_label")
 _PLAIN = {
@@ -87,6 +91,22 @@ def dress_dataset(dataset: Any, focus: Focus, classes: Classes) -> None:
         {"label": {"type": "classification", "component": "dropdown", "classes": names, "attributes": []}}
     )
     dataset.activate_label_schemas()
+
+
+def plot_map(dataset: Any, path: Path) -> None:
+    """Give FiftyOne's embeddings panel these points. A sample that has none is left off the map."""
+    from fiftyone.brain.visualization import ManualVisualizationConfig, VisualizationResults
+
+    with np.load(path) as stored:
+        points = dict(zip((str(object_id(each)) for each in stored["sample_ids"]), stored["points"], strict=True))
+    ids = [each for each in dataset.values("id") if each in points]
+    dataset.delete_brain_runs()
+    if ids:
+        method = ManualVisualizationConfig().build()
+        method.register_run(dataset, MAP_KEY)
+        placed = np.array([points[each] for each in ids])
+        results = VisualizationResults(dataset, method.config, MAP_KEY, placed, sample_ids=np.array(ids))
+        method.save_run_results(dataset, MAP_KEY, results)
 
 
 def evaluate_run(dataset: Any, focus: Focus) -> None:

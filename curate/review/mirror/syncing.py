@@ -14,9 +14,10 @@ from curate.catalog.queues import read_sample_ids
 from curate.catalog.review_state import change_tags, read_tags
 from curate.catalog.samples import Sample, read_samples
 from curate.review.focus import Focus
-from curate.review.mirror.dataset import dress_dataset, evaluate_run, open_dataset
+from curate.review.mirror.dataset import dress_dataset, evaluate_run, open_dataset, plot_map
 from curate.review.mirror.documents import EDITED, PUSHED, Document, Documents, object_id
 from curate.review.mirror.keepsakes import restore_keepsakes, save_keepsakes
+from curate.review.page import map_path
 from curate_schemas.errors import CurateError
 from curate_schemas.version import version_names
 
@@ -74,6 +75,9 @@ class Mirror:
                 for start in range(0, len(changed), CHUNK):
                     self._push(changed[start : start + CHUNK])
                 self._revision = revision
+            if (drawn := map_path(self._folder)).exists():
+                plot_map(self.dataset, drawn)
+                drawn.unlink()
 
     def _push_everything(self) -> None:
         """Compare every sample, since the cache may be older or newer than the catalog, or of another focus."""

@@ -12,6 +12,7 @@
     const clearFilters = recoil.useResetRecoilState(fos.filters);
     const clearPlotSelection = fos.useResetExtendedSelection();
     const [sidebar, showSidebar] = recoil.useRecoilState(fos.sidebarVisible(false));
+    wall.reportSpaces(recoil.useRecoilValue(fos.sessionSpaces));
     React.useEffect(() => wall.reportSidebar(sidebar, showSidebar), [sidebar, showSidebar]);
     React.useEffect(() => {
       wall.report({ stages, filters, extended }, { setView, clearFilters, clearPlotSelection });

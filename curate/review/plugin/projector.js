@@ -10,9 +10,13 @@ const strips = new Map();
 let context;
 let scene = { width: 0, height: 0, places: [] };
 let wanted = [];
+// The page before, which an undo returns to.
+let earlier = [];
 let frame = 0;
 let timer;
 let told = "";
+
+const urlsOf = ({ places }) => places.map((place) => place.url);
 
 function strip(url) {
   if (!strips.has(url)) {
@@ -30,7 +34,7 @@ function strip(url) {
 }
 
 function forgetUnwanted() {
-  const needed = new Set([...wanted, ...scene.places.map((place) => place.url)]);
+  const needed = new Set([...wanted, ...earlier, ...urlsOf(scene)]);
   for (const [url, entry] of strips) {
     if (needed.has(url)) continue;
     strips.delete(url);
@@ -56,6 +60,7 @@ const JOBS = {
     context = canvas.getContext("2d");
   },
   show(next) {
+    if (String(urlsOf(next)) !== String(urlsOf(scene))) earlier = urlsOf(scene);
     scene = next;
     Object.assign(context.canvas, { width: scene.width, height: scene.height });
     forgetUnwanted();

@@ -54,7 +54,7 @@ export function balance() {
   return [
     h(".row", null, h("h3", null, "Balance"), button(".quiet", { onclick: openClasses }, "Edit classes")),
     status.classes.map((count) => classRow(count, scale)),
-    h("p.faint", null, listed({ unlabelled, rejected })),
+    h("p.faint", null, listed({ "without a class": unlabelled, rejected })),
     button(
       "",
       { onclick: openLook, disabled: !state.tiles.length, title: "Of the selected sample's video" },

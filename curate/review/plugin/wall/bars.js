@@ -18,6 +18,9 @@ const largest = new Map();
 
 const isClassQueue = (queue) => queue.name.startsWith("class-");
 
+// The rest are chosen from a menu or the drawer.
+const hasTab = (queue) => (queue.listed ? queue.name === state.queue : !isClassQueue(queue));
+
 function queueTab(queue) {
   const properties = { "aria-pressed": String(queue.name === state.queue), "data-queue": queue.name };
   const count = h("span.count", null, number(queue.samples));
@@ -61,13 +64,9 @@ function saveStatus() {
 export function queueBar() {
   const others = state.others.length > 0 && h("span.faint", null, ` + ${state.others.join(", ")}`);
   return [
-    h(
-      "nav.tabs",
-      { "aria-label": "Queues" },
-      state.queues.filter((queue) => !isClassQueue(queue)).map(queueTab),
-      classMenu(),
-    ),
+    h("nav.tabs", { "aria-label": "Queues" }, state.queues.filter(hasTab).map(queueTab), classMenu()),
     state.opening.leaky && h("span.chip.caution", { title: LEAKY }, "Leaky split"),
+    button(".quiet", { onclick: COMMANDS.help.run, title: "Keys", "aria-label": "Keys" }, h("kbd", null, "?")),
     button(".quiet.who", { onclick: askName, title: "Your name in the log, and who else is here" }, state.who, others),
   ];
 }
@@ -85,7 +84,8 @@ function progress() {
   ];
 }
 
-function pickName({ split, cell, only }) {
+function pickName({ name, split, cell, only }) {
+  if (name) return name;
   const { run, against, version } = state.opening;
   const what = only ? `only ${only === "lost" ? against : run} is right` : cell ? cell.join(" → ") : run && "mistakes";
   return [!only && (run ?? version), split, what].filter(Boolean).join(" · ");
@@ -134,9 +134,9 @@ export function pageBar() {
       "Filters",
     ),
     opening.run && drawerButton("matrix", "Matrix"),
+    drawerButton("assist", "Assist"),
     drawerButton("balance", "Balance"),
     button(".quiet", { onclick: openVersions }, "Versions"),
-    button(".quiet", { onclick: COMMANDS.help.run }, "Keys ", h("kbd", null, "?")),
   ];
 }
 

@@ -1,5 +1,6 @@
 // Everything that a key can do on the wall. The buttons and the help are drawn from this table too.
 
+import { showSimilar } from "./assist.js";
 import { toggleDrawer } from "./drawer.js";
 import { isVisible, stepToRow } from "./grid.js";
 import { openHelp } from "./help.js";
@@ -29,7 +30,10 @@ export const COMMANDS = {
   right: { keys: ["ArrowRight"], repeats: true, run: move(() => 1) },
   up: { keys: ["ArrowUp"], repeats: true, run: move(() => stepToRow(-1)) },
   down: { keys: ["ArrowDown"], repeats: true, run: move(() => stepToRow(1)) },
-  deselect: { keys: ["Escape"], run: () => moveTo(state.cursor) },
+  deselect: {
+    keys: ["Escape"],
+    run: () => (state.selected.size > 1 ? moveTo(state.cursor) : changed({ drawer: null })),
+  },
   reject: { keys: ["x", "Delete", "Backspace"], help: "Reject: the crop is unusable", decision: "rejected" },
   unsure: { keys: ["u", ";"], help: "Set aside as not sure", decision: "unsure" },
   pick: { keys: ["/"], help: "Type a class's name", run: () => openPicker(labelSelection) },
@@ -51,6 +55,8 @@ export const COMMANDS = {
   faster: { keys: [">"], help: "Faster", run: () => changeSpeed(1) },
   slower: { keys: ["<"], help: "Slower", run: () => changeSpeed(-1) },
   balance: { keys: ["b"], help: "The balance of the classes", run: () => toggleDrawer("balance") },
+  assist: { keys: ["a"], help: "Proposals, search and the audit", run: () => toggleDrawer("assist") },
+  similar: { keys: ["m"], help: "More samples like the selected", run: showSimilar },
   help: { keys: ["?"], help: "These keys", run: openHelp },
 };
 

@@ -4,8 +4,8 @@
 import { button, h, morph } from "./dom.js";
 import { report, reportSidebar } from "./following.js";
 import { pulse } from "./pulse.js";
-import { changed, state, subscribe } from "./state.js";
-import { kept } from "./storage.js";
+import { changed, notify, state, subscribe } from "./state.js";
+import { kept, randomId } from "./storage.js";
 
 // FiftyOne's header, tabs and sidebar, until a real measurement is remembered.
 const USUAL_MARGINS = { top: 99, left: 300 };
@@ -20,6 +20,8 @@ let home = null;
 let fiftyoneHasRun = false;
 let lastInput = 0;
 let revisionShown;
+// How FiftyOne has its panels laid out.
+let spaces;
 
 const fiftyoneIsUp = () => Boolean(document.querySelector("#root [data-cy=panel-container]"));
 
@@ -62,6 +64,25 @@ export function tendFiftyone() {
   if (!busy && performance.now() - lastInput > idle) refreshFiftyone();
 }
 
+const holdsMap = (node) => node.type === "Embeddings" || Boolean(node.children?.some(holdsMap));
+
+/** FiftyOne's embeddings panel, beside the wall, which follows its lasso. */
+export async function openMap() {
+  if (!state.sidebar) throw new Error("The map is FiftyOne's, which is still starting.");
+  const { executeOperator } = window.__foo__;
+  await executeOperator("reload_dataset");
+  if (!holdsMap(spaces)) {
+    // FiftyOne's own `open_panel` would bring its grid in front of the wall.
+    const panel = { _cls: "Panel", component_id: randomId(), type: "Embeddings" };
+    const beside = { _cls: "Space", component_id: randomId(), children: [panel], active_child: panel.component_id };
+    const both = { _cls: "Space", component_id: randomId(), children: [spaces, beside] };
+    await executeOperator("set_spaces", { spaces: { ...both, orientation: "horizontal", sizes: [0.62, 0.38] } });
+  }
+  if (state.sidebar.shown) state.sidebar.toggle();
+  changed({ drawer: null });
+  notify("Open “map”, choose Select, and draw around some points.");
+}
+
 export function standAlone(element) {
   wall = element;
   const { top, left } = kept.get("margins") ?? USUAL_MARGINS;
@@ -81,7 +102,7 @@ function rememberMargins() {
 export function startFiftyone() {
   new ResizeObserver(rememberMargins).observe(wall);
   revisionShown = state.revision;
-  window.curateWall = { dock, undock, report, reportSidebar };
+  window.curateWall = { dock, undock, report, reportSidebar, reportSpaces: (layout) => (spaces = layout) };
   // FiftyOne would otherwise greet each new browser with an advertisement on top of the wall.
   localStorage.setItem("fiftyone-enterprise-tooltip-seen", "true");
   subscribe(() => state.lost && place());

@@ -116,16 +116,7 @@ export function drawGrid() {
   state.tiles.map(asShown).forEach((tile, place) => {
     const cell = cells.get(tile.id);
     const [selected, current] = [state.selected.has(tile.id), place === state.cursor];
-    const look = [
-      tile.class,
-      tile.state,
-      tile.saving,
-      tile.proposal,
-      tile.confidence,
-      tile.retired,
-      tile.verdict?.predicted,
-    ];
-    const drawn = [...look, selected, current, names].join();
+    const drawn = JSON.stringify([{ ...tile, revision: 0 }, selected, current, names]);
     if (drawn === cell.drawn) return;
     cell.drawn = drawn;
     Object.assign(cell.element, { title: describe(tile), ariaSelected: selected, ariaCurrent: current });

@@ -42,6 +42,6 @@ export function acceptPage(isVisible) {
 export async function reverse(action) {
   const outcome = await submit({ action });
   if (outcome.refused) return;
-  notify(`${action === "undo" ? "Undone" : "Redone"}: ${counted(outcome.count, "sample")} changed.`);
   await reveal(outcome.changed);
+  notify(`${action === "undo" ? "Undone" : "Redone"}: ${counted(outcome.count, "sample")} changed.`);
 }

@@ -82,7 +82,7 @@ function comparison({ run, baseline, samples, split, gained, lost, interval, ...
 }
 
 export function matrix() {
-  last = state.pick?.asked ?? last ?? state.opening.pick;
+  last = state.pick?.asked.split ? state.pick.asked : (last ?? state.opening.pick);
   const { split, cell } = last;
   const answer = currentMatrix({ split, cell });
   const splitButton = (name) =>

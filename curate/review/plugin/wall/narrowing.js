@@ -1,9 +1,10 @@
-// The selections that narrow the queues: a pick from a run or version, and FiftyOne's view. The server holds each.
+// The selections that narrow the queues: a pick from a run, a version or a search, and FiftyOne's view. The server holds each.
 
 import { call } from "./server.js";
 import { changed, state } from "./state.js";
 
-export const resolvePick = async (asked) => asked && { asked, ...(await call("pick", asked)) };
+export const resolvePick = async (asked) =>
+  asked && { asked, ...(await (asked.search ? call("search", asked.search) : call("pick", asked))) };
 export const resolveView = async (asked) => asked && { asked, ...(await call("view", asked)) };
 
 export const selections = () => [state.pick?.selection, state.view?.selection].filter(Boolean);

@@ -51,7 +51,7 @@ function rememberPlace() {
 }
 
 export function openQueue(queue) {
-  if (!state.pick && !state.view) kept.set("queue", queue);
+  if (!state.pick && !state.view && !state.queues.find((each) => each.name === queue)?.listed) kept.set("queue", queue);
   return show(queue, [], 0);
 }
 

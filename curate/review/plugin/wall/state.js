@@ -65,8 +65,12 @@ export function notify(notice) {
 export const classWithId = (id) => state.classes.find((each) => each.id === id);
 export const currentQueue = () => state.queues.find((each) => each.name === state.queue);
 
+// Enter accepts what is shown, so a proposal must not appear or change just before it is pressed.
+const isNewProposal = (old, fresh) => fresh.state === "proposed" && ["unlabelled", "proposed"].includes(old.state);
+
 /** Take the server's word on tiles of this page, unless a later answer got here first. */
 export function updateTiles(tiles) {
-  const fresh = new Map(tiles.map((tile) => [tile.id, tile]));
-  changed({ tiles: state.tiles.map((old) => (fresh.get(old.id)?.revision >= old.revision ? fresh.get(old.id) : old)) });
+  const byId = new Map(tiles.map((tile) => [tile.id, tile]));
+  const latest = (old, fresh = old) => (fresh.revision < old.revision || isNewProposal(old, fresh) ? old : fresh);
+  changed({ tiles: state.tiles.map((old) => latest(old, byId.get(old.id))) });
 }
