@@ -9,7 +9,7 @@ from curate.assist.findings import Audit
 from curate.assist.loading import LoadedSamples
 from curate.assist.opinions import Lesson, Opinions
 from curate.assist.publishing import Published
-from curate.assist.searching import Map, Match, checked_sentence, lay_out, like_samples, like_sentence
+from curate.assist.searching import ANYONE, Map, Match, checked_sentence, lay_out, like_samples, like_sentence
 from curate.assist.sentences import Describe, embed_sentences, remembered
 from curate.assist.space import Space
 from curate.catalog.classes import OTHER_ID, read_classes
@@ -27,7 +27,7 @@ class Assistant:
 
     def __init__(self, folder: ProjectFolder, describe: Describe = embed_sentences) -> None:
         self._folder, self._describe = folder, describe
-        self._describe_class = partial(remembered, folder.cache, describe=describe)
+        self._remembered = partial(remembered, folder.cache, describe=describe)
         self._loaded = LoadedSamples(folder)
         self._lock = threading.RLock()
         self._opinions: Opinions | None = None
@@ -69,7 +69,7 @@ class Assistant:
                 for each in read_classes(self._folder)
                 if each.id == OTHER_ID or class_key(each.name) in stated or each.id in answers
             ]
-            self._opinions = Opinions(space, answers, classes, self._describe_class)
+            self._opinions = Opinions(space, answers, classes, self._remembered)
             return self._opinions.lesson._replace(lacks=self._opinions.lesson.lacks + self._unembedded())
 
     def publish(self, held: Collection[str] = (), limit: int = 200) -> int:
@@ -104,8 +104,8 @@ class Assistant:
         return like_samples(self._space(), sample_ids, limit)
 
     def matching(self, text: str, limit: int = 500) -> list[Match]:
-        sentence = checked_sentence(text)
-        return like_sentence(self._space(), self._describe([sentence])[0], limit)
+        sentence, space = checked_sentence(text), self._space()
+        return like_sentence(space, self._describe([sentence])[0], self._remembered([ANYONE])[0], limit)
 
     def map(self) -> Map:
         space = self._space()
@@ -119,5 +119,5 @@ class Assistant:
 
         with self._lock:
             space, unembedded = self._loaded.space(), self._unembedded()
-        found = audit(self._folder, space, version, self._describe_class)
+        found = audit(self._folder, space, version, self._remembered)
         return found._replace(lacks=unembedded + found.lacks)

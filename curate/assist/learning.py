@@ -76,7 +76,9 @@ def guesses_of(space: Space, sentences: Floats, possible: NDArray[np.bool_]) -> 
     `sentences` has a row for each answer, of zeros where it has no description.
     """
     has_one = sentences.any(axis=1)
-    matches = np.where(possible, UNDESCRIBED, -np.inf) * np.ones((len(space.samples), 1))
+    # A lone class has no rival to be judged against, so it gets the samples that match it better than is usual.
+    undescribed = UNDESCRIBED if has_one.sum() > 1 else 0
+    matches = np.where(possible, undescribed, -np.inf) * np.ones((len(space.samples), 1))
     if has_one.any():
         matches[:, has_one] = _described(space, sentences[has_one])
     return _generalised(space, softmax(DESCRIPTION_SHARPNESS * matches)) - np.float32(1 / possible.sum())

@@ -9,6 +9,7 @@ from curate.assist.space import Floats, Space, highest, unit
 from curate_schemas.errors import CurateError
 
 MOST_CHARACTERS = 300
+ANYONE, ANYONE_SHARE = "a person", 0.9
 LANDMARKS, MAP_AXES, ANCHORS = 2000, 50, 4
 BLOCK = 4000
 
@@ -55,8 +56,9 @@ def checked_sentence(text: str) -> str:
     return sentence
 
 
-def like_sentence(space: Space, sentence: Floats, limit: int) -> list[Match]:
-    return _best(space, space.vectors.video @ unit(sentence), limit)
+def like_sentence(space: Space, sentence: Floats, anyone: Floats, limit: int) -> list[Match]:
+    """`anyone` is the vector of ANYONE. Some samples match every sentence well, and taking it away removes them."""
+    return _best(space, space.vectors.video @ unit(unit(sentence) - ANYONE_SHARE * anyone), limit)
 
 
 def lay_out(space: Space) -> Map:

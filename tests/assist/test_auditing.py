@@ -49,7 +49,7 @@ def test_a_class_of_one_group_is_not_judged(folder):
     add_embedded(folder, "wave.mp4", "wave", "wave")
     audit = Assistant(folder, describe).audit()
     assert audit.queue("label") == [] and "leaves out wave" in audit.lacks[0]
-    assert any("wave rests on 1 group. Record it with 9 more" in each.message for each in audit.findings)
+    assert any("wave rests on 1 group. Record 9 more" in each.message for each in audit.findings)
 
 
 def test_duplicates_outliers_and_poor_crops_until_they_are_rejected(folder):

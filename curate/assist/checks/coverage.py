@@ -34,7 +34,7 @@ def check(evidence: Evidence) -> Results:
                 "coverage",
                 0.8 if len(groups) < SPLIT_GROUPS else 0.2 + 0.06 * short,
                 examples,
-                f"{name} rests on {counted(len(groups), 'group')}. Record it with {short} more people or places.",
+                f"{name} rests on {counted(len(groups), 'group')}. Record {short} more, of new people or places.",
             )
         elif size > DOMINANT * len(samples):
             message = f"{size / len(samples):.0%} of {name} is from the group {largest}. Record more of it elsewhere."

@@ -8,7 +8,7 @@ from curate.assist.evidence import Evidence, Results, is_labelled, whereabouts
 from curate.assist.findings import Finding
 from curate_schemas.progress import counted
 
-# The cosine of whole embeddings, of which half is motion. Two takes before one fixed camera stay below it.
+# The cosine of whole embeddings. Half of each is motion, so one place and person alone do not reach it.
 SAME = 0.9
 
 

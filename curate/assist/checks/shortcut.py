@@ -21,6 +21,8 @@ from curate_schemas.words import KINDS
 KIND_GAP = 0.75
 # The chance that a cue ranks a sample of the class above one of another, and by how many standard errors it beats luck.
 TELLING, ERRORS = 0.9, 3.0
+# Where a class shares most of its groups with others, a weaker cue is only its pose showing in the crop.
+TELLING_IF_SHARED = 0.99
 FEWEST_GROUPS, FOLDS = 4, 20
 TRACKS_PER_CLASS, SHOWN = 300, 48
 MARGIN = 14
@@ -115,8 +117,10 @@ def _by_picture(evidence: Evidence, by_class: dict[str, Sequence[Sample]]) -> Re
             continue
         # The standard error of Mann and Whitney's statistic, with a group as one observation.
         luck = 0.5 + ERRORS * np.sqrt((own + others + 1) / (12 * own * others))
+        shared = len(set(groups[inside]) & set(groups[~inside])) > own / 2
+        least = max(TELLING_IF_SHARED if shared else TELLING, luck)
         for cue, values in cues.items():
-            if (area := telling(np.array(values, np.float32), inside, groups)) >= max(TELLING, luck):
+            if (area := telling(np.array(values, np.float32), inside, groups)) >= least:
                 yield Finding(
                     "shortcut",
                     area - 0.15,
