@@ -78,7 +78,7 @@ def with_people_lying(detector: Detector, glance: Glance, found: Detections, mis
             turned = _look(detector, glance.picture, np.array(content_box(glance.gray)), QUICK_PIXELS, turns)
             fits = overlap(turned.boxes, box) * (turned.scores >= 0.5)
             if fits.max(initial=0) > 0.4:
-                found = _joined(found, turned.where(fits.argmax(keepdims=True)))
+                found = _joined(found, turned.where(np.array([fits.argmax()])))
                 break
     return found
 
@@ -116,7 +116,7 @@ def _look(detector: Detector, picture: Picture, region: Boxes, pixels: float, tu
     rgb = picture.rgb(size, tuple(region))
     scores, boxes = (each[0] for each in detector.network(np.ascontiguousarray(np.rot90(rgb, turns))[None]))
     for _ in range(turns):
-        boxes = boxes[:, [3, 0, 1, 2]] * np.float32([-1, 1, -1, 1]) + np.float32([1, 0, 1, 0])
+        boxes = boxes[:, [3, 0, 1, 2]] * [-1, 1, -1, 1] + [1, 0, 1, 0]
     kept = (scores >= detector.possible) & (sizes(boxes).min(axis=1) > 0.005)
     looks = np.array([_colours(rgb, box) for box in boxes[kept]], np.float32).reshape(-1, LOOK_BANDS * LOOK_COLOURS)
     return Detections(np.tile(region[:2], 2) + boxes[kept] * np.tile(sizes(region), 2), scores[kept], looks)
