@@ -19,6 +19,9 @@ LOOK_EVERY_S = 0.25
 EMBEDDED_AT_ONCE = 16
 # While a long embedding runs, what is done so far is learned from this often.
 LEARN_EVERY_S = 20
+# A keystroke waits for the transaction that writes proposals, so each is small, and the catalog rests between them.
+PUBLISHED_AT_ONCE = 64
+PUBLISH_EVERY_S = 0.15
 SHOWN_FINDINGS = 30
 
 LEARNED_QUEUES = {
@@ -103,13 +106,13 @@ class Assistance:
     def _learn(self, news: object) -> None:
         lesson = self._worker.ask("learn")
         lists = lesson.pop("lists")
-        left = self._worker.ask("publish", self._wall.presence.shown())
+        left = self._worker.ask("publish", self._wall.presence.shown(), PUBLISHED_AT_ONCE)
         for name, queue in LEARNED_QUEUES.items():
             self._wall.offer(name, queue, lists[name])
         self._status |= {"lesson": lesson, "trouble": ""}
         # A newer label makes the rest out of date, and the next lesson publishes its own.
-        while left and not self._ended.wait(0.05) and self._news() == news:
-            left = self._worker.ask("publish", self._wall.presence.shown())
+        while left and not self._ended.wait(PUBLISH_EVERY_S) and self._news() == news:
+            left = self._worker.ask("publish", self._wall.presence.shown(), PUBLISHED_AT_ONCE)
 
     def status(self, _: Nothing) -> Json:
         self._start()
