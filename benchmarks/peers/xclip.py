@@ -20,7 +20,7 @@ model = XCLIPModel.from_pretrained(NAME, revision=revision).eval()
 
 
 def embed(batch):
-    strips = [np.split(np.asarray(Image.open(path)), 10, axis=1) for path in batch]
+    strips = [np.split(np.array(Image.open(path)), 10, axis=1) for path in batch]
     clips = [[frames[index] for index in np.linspace(0, 9, 8).round().astype(int)] for frames in strips]
     model.get_video_features(processor.image_processor(clips, return_tensors="pt")["pixel_values"])
 
