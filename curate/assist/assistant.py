@@ -82,7 +82,7 @@ class Assistant:
                 return 0
             if self._published is None or self._published.space is not self._opinions.space:
                 self._published = Published(self._folder.db, self._opinions.space)
-            return self._published.update(self._opinions, self.teaching(), held, limit)
+            return self._published.update(self._opinions, self._teaching or self.teaching(), held, limit)
 
     def confident(self) -> dict[int, list[str]]:
         """By class id, the surest first."""
