@@ -48,7 +48,8 @@ def test_a_stopped_ingest_goes_on_where_it_was(how, project, film, monkeypatch):
         wait_for_a_part_of_the_film(project)
         run.send_signal(how)
         assert b"Traceback" not in run.stderr.read()
-    assert project.videos()[0].status == "partial"
+    stopped = project.videos()[0]
+    assert stopped.status == "partial" and stopped.frames >= 30 * 6
 
     starts_s, pictures = [], reader._FileReader.pictures
 
@@ -58,7 +59,7 @@ def test_a_stopped_ingest_goes_on_where_it_was(how, project, film, monkeypatch):
 
     monkeypatch.setattr(reader._FileReader, "pictures", watched)
     project.ingest(footage, detector="none")
-    assert min(starts_s) > 100
+    assert min(starts_s) == pytest.approx(stopped.frames / 6, abs=0.2)
     assert contents(project) == expected
     assert not project.verify().problems
 
