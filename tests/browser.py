@@ -129,8 +129,9 @@ def wall_ids(page):
 
 
 def expect_on_wall(page, sample_ids):
-    """Waits until the wall shows exactly these samples, in any order."""
+    """Waits until the wall shows exactly these samples, in any order, and takes keys again."""
     eventually(lambda: page.wait_for_timeout(1) or set(wall_ids(page)) == set(sample_ids))
+    page.wait_for_selector(".wall[aria-busy=false]", state="attached")
 
 
 def click_cell(page, label, predicted):

@@ -14,7 +14,8 @@ from tests.review.projects import add_clips
 _numbers = count()
 
 
-@pytest.fixture(scope="package")
+# Only one Playwright can run at a time, and tests elsewhere start their own.
+@pytest.fixture(scope="module")
 def browser():
     with chromium() as running:
         yield running
