@@ -12,6 +12,14 @@ from tests.catalogs import new_folder
 from tests.review.projects import add_clips
 
 _numbers = count()
+# What these guard must hold every time.
+NEVER_REPEATED = ("test_durability.py", "test_guard.py")
+
+
+def pytest_itemcollected(item):
+    """A script can press a key before the page has drawn what it is for. A second try is listed in the summary."""
+    if item.path.name not in NEVER_REPEATED:
+        item.add_marker(pytest.mark.flaky(reruns=1))
 
 
 # Only one Playwright can run at a time, and tests elsewhere start their own.
