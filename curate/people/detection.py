@@ -1,6 +1,7 @@
 """Finding the people in one picture: a quick look at all of it, and a closer one where they are small."""
 
 import math
+from functools import cache
 from typing import NamedTuple
 
 import cv2
@@ -72,10 +73,14 @@ def find_people(detector: Detector, glance: Glance, known: Boxes, moving: Boxes 
 
 def with_people_lying(detector: Detector, glance: Glance, found: Detections, missed: Boxes) -> Detections:
     """Detectors know people upright, so where someone who was lying is `missed`, the picture is turned on its side."""
+
+    @cache
+    def look(turns: int) -> Detections:
+        return _look(detector, glance.picture, np.array(content_box(glance.gray)), QUICK_PIXELS, turns)
+
     widths, heights = (sizes(missed) * glance.picture.geometry[:2]).T
     for box in missed[widths > LYING_SHAPE * heights]:
-        for turns in (1, 3):
-            turned = _look(detector, glance.picture, np.array(content_box(glance.gray)), QUICK_PIXELS, turns)
+        for turned in map(look, (1, 3)):
             fits = overlap(turned.boxes, box) * (turned.scores >= 0.5)
             if fits.max(initial=0) > 0.4:
                 found = _joined(found, turned.where(np.array([fits.argmax()])))

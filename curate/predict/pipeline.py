@@ -6,7 +6,7 @@ import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, contextmanager
-from itertools import chain, count
+from itertools import chain
 from pathlib import Path
 
 import cv2
@@ -26,6 +26,7 @@ from curate.predict.options import DEFAULT_THRESHOLD, UNSURE, PredictOptions, Pr
 from curate.predict.recordings import judge_recording, write_annotated
 from curate.predict.verdicts import segments
 from curate_schemas.errors import CurateError
+from curate_schemas.files import unused_name
 from curate_schemas.progress import log
 from curate_schemas.run import Run, open_run, read_run
 from curate_schemas.settings import class_key
@@ -98,21 +99,17 @@ def _checked(
 
 def _out_folder(folder: ProjectFolder, run: Run, named: str | Path | None) -> Path:
     if named is None:
-        return _unused(folder.root / "predictions", run.name, "")
+        predictions = folder.root / "predictions"
+        return predictions / unused_name(predictions, run.name)
     out = Path(named).absolute()
     if (out / "timeline.csv").exists():
         raise CurateError(f"{out} already holds a prediction.", remedy="Name another folder, or delete that one.")
     return out
 
 
-def _unused(folder: Path, stem: str, suffix: str) -> Path:
-    paths = (folder / f"{stem}{number}{suffix}" for number in chain([""], (f"-{each}" for each in count(2))))
-    return next(path for path in paths if not path.exists())
-
-
 def _new_video(report: PredictReport, stem: str) -> Path:
     report.out.mkdir(parents=True, exist_ok=True)
-    report.annotated.append(_unused(report.out, stem, ".mp4"))
+    report.annotated.append(report.out / f"{unused_name(report.out, stem, '.mp4')}.mp4")
     return report.annotated[-1]
 
 

@@ -2,7 +2,6 @@
 
 from base64 import b64encode
 from dataclasses import asdict
-from itertools import count
 from typing import Any
 
 from pydantic import BaseModel, Field
@@ -13,6 +12,7 @@ from curate.review.closer_look import SampleRequest
 from curate.review.corrections import Nothing
 from curate.review.media import jpeg_file, known_sample
 from curate.review.wall import Json, Wall
+from curate_schemas.files import unused_name
 from curate_schemas.version import read_version, version_names
 
 # A browser never names a path, so that a reviewer cannot write elsewhere on the machine.
@@ -57,9 +57,8 @@ def export(wall: Wall, asked: ExportRequest) -> Json:
     from curate.exchange.exporting import export_version
 
     version = read_version(wall.folder.root, asked.version).record.name
-    exports, stem = wall.folder.root / EXPORTS, f"{version}-{asked.format}"
-    names = (stem if number == 1 else f"{stem}-{number}" for number in count(1))
-    free = next(name for name in names if not (exports / name).exists() and not (exports / f"{name}.zip").exists())
+    exports = wall.folder.root / EXPORTS
+    free = unused_name(exports, f"{version}-{asked.format}", "", ".zip")
     report = export_version(wall.folder, version, exports / free, {"format": asked.format})
     return asdict(report) | {"out": str(report.out)}
 

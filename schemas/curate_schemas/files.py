@@ -5,6 +5,7 @@ import shutil
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import chain, count
 from pathlib import Path
 
 PARTIAL_SUFFIX = ".partial"
@@ -13,6 +14,12 @@ PARTIAL_SUFFIX = ".partial"
 def _partial(path: Path) -> Path:
     path.parent.mkdir(parents=True, exist_ok=True)
     return path.with_name(f".{path.name}.{uuid.uuid4().hex[:8]}{PARTIAL_SUFFIX}")
+
+
+def unused_name(folder: Path, wanted: str, *suffixes: str) -> str:
+    """`wanted`, or the first of wanted-2, wanted-3, ... that is free in the folder, with each of any `suffixes`."""
+    names = chain([wanted], (f"{wanted}-{number}" for number in count(2)))
+    return next(name for name in names if not any((folder / f"{name}{end}").exists() for end in suffixes or [""]))
 
 
 def write_whole(path: Path, content: bytes, *, durable: bool = False) -> None:

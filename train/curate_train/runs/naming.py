@@ -1,10 +1,10 @@
 """What a run is called. A name is a folder's name, on any system, and is never used twice."""
 
-import itertools
 import re
 from pathlib import Path
 
 from curate_schemas.errors import CurateError
+from curate_schemas.files import unused_name
 from curate_schemas.run import Run, read_run, run_names
 from curate_train.runs.order import Order
 
@@ -14,8 +14,7 @@ _NAME = re.compile(r"\w([\w .+-]*\w)?")
 
 def free_name(project: Path, wanted: str) -> str:
     """`wanted`, or the first of wanted-2, wanted-3, ... that nothing in runs/ has."""
-    names = itertools.chain([wanted], (f"{wanted}-{number}" for number in itertools.count(2)))
-    return next(name for name in names if not (project / "runs" / name).exists())
+    return unused_name(project / "runs", wanted)
 
 
 def wanted_name(order: Order, name: str | None, alone: bool) -> str:
