@@ -11,11 +11,11 @@ from curate.catalog.groups import regroup
 from curate.catalog.imports import replace_ingested_labels
 from curate.catalog.labels import Author, LabelledSpan
 from curate.catalog.samples import Cut, NewSample, add_samples, filmstrip_path
-from curate.catalog.status import slicing_key
 from curate.catalog.tracks import add_tracks
 from curate.catalog.videos import Video, add_video
 from curate_schemas.files import write_whole
 from curate_schemas.filmstrip import encode_filmstrip
+from curate_schemas.slicing import slicing_key
 from curate_schemas.track import INSTANT, Track
 
 

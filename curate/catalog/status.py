@@ -1,13 +1,19 @@
 """A project at a glance."""
 
+import shlex
 from collections import Counter
+from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
 
 from curate.catalog.classes import read_classes
 from curate.catalog.folder import ProjectFolder
-from curate_schemas.run import run_names
-from curate_schemas.slicing import Crop, Sampling
-from curate_schemas.version import version_names
+from curate_schemas.errors import CurateError
+from curate_schemas.run import RunRecord, read_run, run_names
+from curate_schemas.slicing import slicing_key
+from curate_schemas.version import read_version, version_names
 from curate_schemas.words import KINDS, STATES
 
 
@@ -35,13 +41,11 @@ class Status:
     classes: list[ClassCount]
     versions: list[str]
     runs: list[str]
+    # Those of both whose train and val were split by sample.
+    leaky_versions: list[str]
+    leaky_runs: list[str]
     next_command: str
     next_reason: str
-
-
-def slicing_key(sampling: Sampling, crop: Crop) -> str:
-    """Equal for two videos whose samples were cut in the same way."""
-    return sampling.model_dump_json() + crop.model_dump_json()
 
 
 def read_status(folder: ProjectFolder) -> Status:
@@ -76,7 +80,8 @@ def read_status(folder: ProjectFolder) -> Status:
     ]
     groups = {row[4]: row[5] for row in rows}
     versions, runs = version_names(folder.root), run_names(folder.root)
-    command, reason = _next_step(folder, classes, sum(states.values()), versions, runs)
+    frozen, trained = _records(read_version, folder.root, versions), _records(read_run, folder.root, runs)
+    command, reason = _next_step(folder, classes, sum(states.values()), list(frozen), trained)
     return Status(
         videos=db.value("SELECT count(*) FROM videos WHERE status != 'removed'"),
         samples=sum(states.values()),
@@ -88,13 +93,24 @@ def read_status(folder: ProjectFolder) -> Status:
         classes=classes,
         versions=versions,
         runs=runs,
+        leaky_versions=[name for name, record in frozen.items() if record.leaky],
+        leaky_runs=[name for name, record in trained.items() if record.leaky],
         next_command=command,
         next_reason=reason,
     )
 
 
+def _records(read: Callable[[Path, str], Any], root: Path, names: list[str]) -> dict[str, Any]:
+    """Of the versions or runs that can be read. Naming the damage of the others is for `curate verify`."""
+    records = {}
+    for name in names:
+        with suppress(CurateError):
+            records[name] = read(root, name).record
+    return records
+
+
 def _next_step(
-    folder: ProjectFolder, classes: list[ClassCount], samples: int, versions: list[str], runs: list[str]
+    folder: ProjectFolder, classes: list[ClassCount], samples: int, versions: list[str], runs: dict[str, RunRecord]
 ) -> tuple[str, str]:
     key = slicing_key(folder.settings.sampling, folder.settings.crop)
     if folder.db.value("SELECT count(*) FROM videos WHERE status = 'partial'"):
@@ -107,6 +123,8 @@ def _next_step(
         return "curate review", "fewer than two classes have labelled samples"
     if not versions:
         return "curate split", "there is no version yet; check the labels first with `curate review`"
-    if not runs:
-        return "curate train", f"nothing has been trained on {versions[-1]}"
-    return f"curate review --run {runs[-1]}", "look at the clips behind its mistakes"
+    latest = [name for name, record in runs.items() if record.version == versions[-1]]
+    if not latest:
+        return "curate train xclip", f"nothing has been trained on {versions[-1]}"
+    newest = max(latest, key=lambda name: runs[name].finished)
+    return f"curate review --run {shlex.quote(newest)}", "look at the clips behind its mistakes"

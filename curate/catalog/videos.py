@@ -1,6 +1,7 @@
 """The catalog's videos."""
 
 import json
+from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import NamedTuple
@@ -64,14 +65,18 @@ def read_videos(folder: ProjectFolder, *, video_id: str | None = None, removed: 
 
 def find_videos(folder: ProjectFolder, names: Iterable[str | Path]) -> list[Video]:
     """The videos that a user means by a path, a folder above them, the end of a path, or a hash."""
-    videos = read_videos(folder)
+    whole, ending = defaultdict(list), defaultdict(list)
+    for video in read_videos(folder):
+        parts = video.path.split("/")
+        whole[video.id].append(video)
+        for count in range(1, len(parts) + 1):
+            whole["/".join(parts[:count]) or "/"].append(video)
+        ending[parts[-1]].append(video)
     found: dict[str, Video] = {}
     for name in names:
-        path = Path(name).resolve()
-        matches = [video for video in videos if video.id == name or Path(video.path).is_relative_to(path)]
+        matches = whole.get(str(name)) or whole.get(str(Path(name).resolve()))
         if not matches:
-            tail = Path(name).parts
-            matches = [video for video in videos if Path(video.path).parts[-len(tail) :] == tail]
+            matches = [video for video in ending[Path(name).name] if video.path.endswith(f"/{Path(name)}")]
             if len(matches) > 1:
                 raise CurateError(
                     f"{len(matches)} videos are called '{name}', such as {matches[0].path} and {matches[1].path}.",

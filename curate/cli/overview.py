@@ -53,7 +53,11 @@ def _status_lines(found: Status) -> Iterator[str]:
     yield ""
     conflicts = f" ({counted(found.conflicts, 'conflict')})" if found.conflicts else ""
     yield f"{found.states['unlabelled']:,} unlabelled{conflicts}, {found.states['rejected']:,} rejected"
-    yield f"Versions: {', '.join(found.versions) or 'none'}. Runs: {', '.join(found.runs) or 'none'}."
+    versions, runs = (
+        ", ".join(name + " (leaky)" * (name in leaky) for name in names) or "none"
+        for names, leaky in ((found.versions, found.leaky_versions), (found.runs, found.leaky_runs))
+    )
+    yield f"Versions: {versions}. Runs: {runs}."
     yield f"Next: {found.next_command}  ({found.next_reason})"
 
 

@@ -12,7 +12,6 @@ from curate.catalog.folder import ProjectFolder
 from curate.catalog.imports import ingested_via, labelled_times, replace_ingested_labels
 from curate.catalog.labels import Author, login_name
 from curate.catalog.samples import add_samples, filmstrip_path, read_cuts
-from curate.catalog.status import slicing_key
 from curate.catalog.tracks import add_tracks, read_tracks, retire_tracks
 from curate.catalog.videos import (
     NO_SAMPLES,
@@ -37,6 +36,7 @@ from curate.people.detectors import DEFAULT_DETECTOR, NO_DETECTOR, detector_name
 from curate.people.given import GivenBoxes
 from curate_schemas.errors import CurateError
 from curate_schemas.progress import progress
+from curate_schemas.slicing import slicing_key
 from curate_train.device import cores
 
 # The `detector` of a video whose boxes came from a file.

@@ -9,7 +9,6 @@ from curate.catalog.classes import read_classes
 from curate.catalog.folder import ProjectFolder
 from curate.catalog.groups import read_merges
 from curate.catalog.samples import read_samples
-from curate.catalog.status import slicing_key
 from curate.catalog.videos import Video, read_videos
 from curate.versions.balancing import Selection, select
 from curate.versions.card import write_card
@@ -24,6 +23,7 @@ from curate.versions.pool import Pool, cut_with, gather_pool, other_is_optional,
 from curate.versions.summary import Counts, count_left_out, count_selection, shortfalls
 from curate_schemas.errors import CurateError
 from curate_schemas.files import whole_folder
+from curate_schemas.slicing import slicing_key
 from curate_schemas.version import FOLDS_FOLDER, VersionRecord, version_names
 
 
@@ -149,9 +149,8 @@ def _checked_tables(folder: ProjectFolder, plan: _Plan) -> list[Tables]:
     effects = effects_by_class(request.augmentation, read_classes(folder))
     stored = store_copies(folder.root, copies, effects, request.split.seed)
     same_footage = [(merge.video_id, merge.other_id) for merge in read_merges(folder.db) if merge.reason == "copy"]
-    cut_alike = {
-        video.id for video in plan.videos if video.sliced_with == slicing_key(plan.record.sampling, plan.record.crop)
-    }
+    slicing = slicing_key(plan.record.sampling, plan.record.crop)
+    cut_alike = {video.id for video in plan.videos if video.sliced_with == slicing}
     usable = [s for s in plan.pool.unlabelled if s.video_id in cut_alike and s.kind != request.test_kind]
     all_tables = []
     for layout, selection in zip(plan.layouts, plan.selections, strict=True):

@@ -1,6 +1,5 @@
 """The samples that may enter a version, and why the others may not."""
 
-import json
 from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
@@ -12,7 +11,7 @@ from curate.catalog.videos import Video
 from curate.versions.options import Request
 from curate_schemas.errors import CurateError
 from curate_schemas.progress import counted
-from curate_schemas.slicing import Crop, Sampling
+from curate_schemas.slicing import Crop, Sampling, slicing_of
 from curate_schemas.words import OTHER
 
 # Balancing trims every class towards the rarest, so a handful of `other` would shrink the whole version.
@@ -47,8 +46,9 @@ def gather_pool(samples: Sequence[Sample], classes: Classes, request: Request) -
     for sample in sorted(samples, key=attrgetter("group", "video_id", "start_s", "track", "sample_id")):
         if reason := _reason_left_out(sample, asked, request.only_reviewed):
             left_out[reason] += 1
-            if sample.state == "unlabelled" and not sample.in_gap:
-                unlabelled.append(sample)
+            # A proposal is no label, so making one must not change what a version holds.
+            if sample.state in ("unlabelled", "proposed") and not sample.in_gap:
+                unlabelled.append(sample._replace(label="", state="unlabelled"))
         else:
             entering.append(sample)
 
@@ -110,5 +110,4 @@ def cut_with(pool: Pool, videos: Sequence[Video]) -> tuple[Sampling, Crop]:
             remedy="Run `curate ingest`, which cuts them all as curate.toml now says.",
         )
     [key] = examples
-    sampling, end = json.JSONDecoder().raw_decode(key)
-    return Sampling.model_validate(sampling), Crop.model_validate_json(key[end:])
+    return slicing_of(key)

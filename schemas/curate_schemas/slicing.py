@@ -1,5 +1,6 @@
 """The settings that decide what a sample shows. A version and a run each keep the ones they were made with."""
 
+import json
 from typing import Literal, get_origin
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationInfo, field_validator
@@ -41,3 +42,13 @@ class Crop(Section):
     margin: float = Field(
         default=0.1, ge=0, le=2, description="Room added around the person, as a share of their size."
     )
+
+
+def slicing_key(sampling: Sampling, crop: Crop) -> str:
+    """Equal for two videos whose samples were cut in the same way. The catalog stores it."""
+    return sampling.model_dump_json() + crop.model_dump_json()
+
+
+def slicing_of(key: str) -> tuple[Sampling, Crop]:
+    sampling, end = json.JSONDecoder().raw_decode(key)
+    return Sampling.model_validate(sampling), Crop.model_validate_json(key[end:])

@@ -3,12 +3,16 @@ import os
 import socket
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
+from curate import CurateError, Project
+from curate.catalog.videos import find_videos
 from curate.demo.footage import Clip, write_clip
 from tests.catalogs import add_clip, new_folder
 from tests.commands import curate, listed
+from tests.review.projects import add_guessing_run, labelled_project
 
 HEAVY = {"av", "cv2", "fiftyone", "keras", "openvino", "pandas", "scipy", "sklearn", "tensorflow"}
 
@@ -65,6 +69,35 @@ def test_label_undo_status_and_json(tmp_path):
     curate(tmp_path, "undo")
     assert json.loads(curate(tmp_path, "status", "--json").stdout)["states"]["imported"] == 2
     assert "nothing" in json.loads(curate(tmp_path, "undo", "--json", code=1).stdout)["error"]
+
+
+def test_status_marks_what_is_leaky_and_leads_to_the_newest_run_of_the_latest_version(tmp_path):
+    folder, project = labelled_project(tmp_path, unlabelled=0), Project(tmp_path)
+    project.split(augment=0, leaky=True)
+    for name in ("older", "newer"):
+        add_guessing_run(folder, name)
+    said = curate(tmp_path, "status").stdout
+    assert "Versions: v1 (leaky). Runs: newer (leaky), older (leaky).\nNext: curate review --run newer" in said
+    project.split(augment=0)
+    (tmp_path / "runs" / "older" / "run.json").write_text("{")
+    assert project.status().next_reason == "nothing has been trained on v2"
+
+
+def test_videos_are_found_by_path_folder_ending_or_hash(tmp_path, monkeypatch):
+    folder = new_folder(tmp_path)
+    for name in ("a/one.mp4", "a/b/one.mp4", "ab/two.mp4"):
+        add_clip(folder, name)
+    monkeypatch.chdir(tmp_path)
+
+    def found(*names):
+        return {str(Path(video.path).relative_to(tmp_path)) for video in find_videos(folder, names)}
+
+    assert found("a") == {"a/one.mp4", "a/b/one.mp4"} and len(found("/")) == 3
+    assert found("b/one.mp4", "two.mp4") == {"a/b/one.mp4", "ab/two.mp4"}
+    assert found(find_videos(folder, ["ab"])[0].id) == {"ab/two.mp4"}
+    for name, message in {"one.mp4": "2 videos are called", "b/two.mp4": "has no video"}.items():
+        with pytest.raises(CurateError, match=message):
+            found(name)
 
 
 def test_no_project_and_wrong_usage(tmp_path):

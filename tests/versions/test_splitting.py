@@ -10,6 +10,7 @@ from curate.catalog.assignments import read_assignments
 from curate.catalog.groups import Merge, add_merges, regroup
 from curate.catalog.imports import replace_ingested_labels
 from curate.catalog.labels import Author, LabelledSpan
+from curate.catalog.proposals import write_suggestions
 from curate.catalog.samples import read_samples
 from curate.catalog.videos import update_video
 from curate.project import Project
@@ -76,6 +77,10 @@ def test_unlabelled_lists_only_groups_of_train(folder, project):
     version = split(project)
     train = {group for group, places in splits_of(version).items() if places == {"train"}}
     assert {row["group"] for row in version.unlabelled} == train
+
+    places = [(each.track_id, each.start_s, each.end_s) for each in project.samples()]
+    write_suggestions(folder.db, dict.fromkeys(places, (1, 0.9)))
+    assert split(project).record.content_hash == version.record.content_hash
 
 
 def test_narrowing(folder, project):
