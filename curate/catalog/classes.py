@@ -30,6 +30,7 @@ class Classes:
     def __init__(self, classes: list[ActionClass], merged: dict[int, tuple[str, int]]) -> None:
         self._by_id = {each.id: each for each in classes}
         self._merged_into = {old_id: into for old_id, (_, into) in merged.items()}
+        self._former = {(class_key(name), into) for name, into in merged.values()}
         # A merged class's name still works, so that ingesting an old table again changes nothing.
         self._by_key = {class_key(name): self._by_id[into] for name, into in merged.values()}
         self._by_key |= {class_key(each.name): each for each in classes}
@@ -43,6 +44,11 @@ class Classes:
 
     def find(self, name: str) -> ActionClass | None:
         return self._by_key.get(class_key(name))
+
+    def successor(self, name: str, class_id: int) -> ActionClass | None:
+        """What a run's class is today. Runs pass between projects, so its id counts only if it had that name."""
+        own = self._by_id.get(self._merged_into.get(class_id, class_id))
+        return own if own and (class_key(name), own.id) in self._former else self.find(name)
 
     def decision(self, label: str) -> Decision:
         """What a person means by a class's name, `rejected` or `unsure`."""

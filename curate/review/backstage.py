@@ -14,9 +14,9 @@ from pathlib import Path
 from urllib.parse import quote
 
 from curate.catalog.folder import ProjectFolder
-from curate.review.focus import Subject
 from curate.review.mongod import MONGOD_VARIABLE, in_use, mongod_command
 from curate.review.page import PLUGIN_FOLDER
+from curate.review.subject import Subject
 from curate.review.tether import Tethered
 from curate_schemas.errors import CurateError
 from curate_schemas.progress import log

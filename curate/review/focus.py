@@ -3,49 +3,20 @@
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from functools import cached_property
-from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-from pydantic import BaseModel
-
-from curate.catalog.classes import Classes, read_classes
+from curate.catalog.classes import read_classes
 from curate.catalog.folder import ProjectFolder
-from curate.catalog.labels import login_name
 from curate.catalog.queues import read_sample_ids
 from curate.catalog.samples import Sample
-from curate.catalog.videos import find_videos, read_videos
-from curate.review.options import ReviewOptions
+from curate.review.subject import Pick, Subject
 from curate_schemas.errors import CurateError
-from curate_schemas.run import Run, read_run, run_names
+from curate_schemas.run import Run, read_run
 from curate_schemas.version import ManifestRow, Version, read_version, version_names
-from curate_schemas.words import SPLITS, Split
+from curate_schemas.words import Split
 
 if TYPE_CHECKING:
     from curate_train.analysis.comparing import Pairing
-
-
-class Pick(BaseModel):
-    """Samples of the version or run in focus. With a run and neither `cell` nor `only`, they are all its mistakes."""
-
-    split: Split | None = None
-    # A label and the run's prediction.
-    cell: tuple[str, str] | None = None
-    # Go by today's labels, and not the version's.
-    corrected: bool = False
-    # Beside another run: what only that one gets right, or only this one.
-    only: Literal["lost", "gained"] | None = None
-
-
-class Subject(BaseModel):
-    """The options, checked against the project. Both of a review's processes start from this."""
-
-    # For the log, where a browser gives no name.
-    who: str
-    video_ids: set[str] | None = None
-    run: str | None = None
-    against: str | None = None
-    version: str | None = None
-    pick: Pick | None = None
 
 
 class Verdict(NamedTuple):
@@ -55,66 +26,6 @@ class Verdict(NamedTuple):
     label: str
     predicted: str
     confidence: float
-
-
-def read_subject(folder: ProjectFolder, options: ReviewOptions) -> Subject:
-    run, version, confused = options.get("run"), options.get("version"), options.get("confused")
-    split = _named_split(options.get("split"))
-    subject = Subject(who=options.get("who") or login_name(), video_ids=_video_ids(folder, options))
-    if needy := next((name for name in ("confused", "against") if options.get(name) and not run), None):
-        names = run_names(folder.root)
-        remedy = f"Add --run with one of {', '.join(names)}." if names else "Make one with `curate train`."
-        raise CurateError(f"--{needy} needs a run.", remedy)
-    if run:
-        from curate_train.analysis.wording import first_look
-
-        opened = read_run(folder.root, run)
-        trained_on = opened.record.version
-        if version and version.lower() != trained_on:
-            raise CurateError(f"Run '{run}' was trained on {trained_on}, not {version}.", "Leave out --version.")
-        cell = _cell(read_classes(folder), confused) if confused else None
-        subject.run, subject.against = run, options.get("against")
-        if subject.against == run:
-            raise CurateError(f"Run '{run}' cannot be set against itself.", "Give --against another run.")
-        only = subject.against and not cell
-        subject.pick = Pick(split=split or first_look(opened), cell=cell, only="lost" if only else None)
-    elif version or split:
-        subject.version, subject.pick = read_version(folder.root, version).folder.name, Pick(split=split)
-    return subject
-
-
-def _named_split(name: str | None) -> Split | None:
-    found = next((split for split in SPLITS if name and split == name.strip().lower()), None)
-    if name and not found:
-        raise CurateError(f"There is no split '{name}'.", remedy=f"Choose from {', '.join(SPLITS)}.")
-    return found
-
-
-def _cell(classes: Classes, confused: str) -> tuple[str, str]:
-    # A class's name may itself hold a colon.
-    halves = [(confused[:at], confused[at + 1 :]) for at, letter in enumerate(confused) if letter == ":"]
-    if not halves:
-        raise CurateError(f"'{confused}' does not name two classes.", "Write LABEL:PREDICTION, such as fight:run.")
-    label, predicted = next((pair for pair in halves if all(map(classes.find, pair))), halves[0])
-    return classes.named(label).name, classes.named(predicted).name
-
-
-def _listed(names: Any) -> Sequence[Any]:
-    return [names] if isinstance(names, str | Path) else names or []
-
-
-def _video_ids(folder: ProjectFolder, options: ReviewOptions) -> set[str] | None:
-    names, groups = _listed(options.get("video")), _listed(options.get("group"))
-    if not names and not groups:
-        return None
-    ids = {video.id for video in find_videos(folder, names)}
-    videos = read_videos(folder)
-    for group in groups:
-        members = {video.id for video in videos if video.group_name.casefold() == group.casefold()}
-        if not members:
-            raise CurateError(f"The project has no group '{group}'.", remedy="`curate list videos` shows them.")
-        ids |= members
-    return ids
 
 
 def _stages(query: dict[str, Any]) -> list[dict[str, Any]]:
@@ -154,7 +65,7 @@ class Focus:
     def _names_today(self, run: Run | None) -> dict[str, str]:
         """Today's name for each class of a run."""
         classes, ids = read_classes(self.folder), run.record.class_ids if run else {}
-        return {name: classes.with_id(ids[name]).name if classes.find(name) else name for name in ids}
+        return {name: found.name if (found := classes.successor(name, ids[name])) else name for name in ids}
 
     @property
     def verdicts(self) -> dict[str, Verdict]:

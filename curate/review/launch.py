@@ -9,12 +9,13 @@ from curate.catalog.folder import ProjectFolder
 from curate.review.address import listen
 from curate.review.assistance import Assistance
 from curate.review.backstage import Backstage
-from curate.review.focus import Focus, read_subject
+from curate.review.focus import Focus
 from curate.review.mongod import find_mongod
 from curate.review.options import ReviewOptions
 from curate.review.relay import Relay
 from curate.review.routes import review_app
 from curate.review.server import guarded, open_browser, print_line
+from curate.review.subject import read_subject
 from curate.review.wall import Wall
 from curate_schemas.progress import log
 

@@ -10,7 +10,8 @@ from starlette.responses import FileResponse, Response
 
 from curate.review.closer_look import SampleRequest
 from curate.review.corrections import Nothing
-from curate.review.focus import Pick, Verdict
+from curate.review.focus import Verdict
+from curate.review.subject import Pick
 from curate.review.wall import Json, Wall
 from curate_schemas.errors import CurateError
 from curate_schemas.run import Run

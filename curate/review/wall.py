@@ -15,9 +15,10 @@ from curate.catalog.classes import read_classes
 from curate.catalog.colours import class_colour
 from curate.catalog.queues import QUEUES, Queue, QueueIndex, all_queues
 from curate.catalog.samples import POOR_QUALITY, read_samples
-from curate.review.focus import Focus, Pick, Verdict
+from curate.review.focus import Focus, Verdict
 from curate.review.page import project_key
 from curate.review.presence import Presence
+from curate.review.subject import Pick
 from curate.review.worker import Worker
 
 MAX_PAGE = 200

@@ -1,12 +1,15 @@
 """From a run's mistakes to their clips, and versions made in the browser."""
 
+import json
+
 import pytest
 from playwright.sync_api import expect
 
-from curate.catalog.class_edits import rename_class
+from curate.catalog.class_edits import add_class, rename_class
 from curate.catalog.samples import read_samples
-from curate.review.focus import Focus, read_subject
+from curate.review.focus import Focus
 from curate.review.mirror.documents import object_id
+from curate.review.subject import read_subject
 from curate.versions.making import make_version
 from curate_schemas.errors import CurateError
 from curate_schemas.version import read_version
@@ -116,6 +119,17 @@ def test_a_confusion_follows_the_split_and_a_renamed_class(trained):
     ]:
         with pytest.raises(CurateError, match=message):
             read_subject(folder, options)
+
+
+def test_a_run_from_a_project_with_other_class_ids_keeps_its_classes(trained):
+    folder, _ = trained
+    path = folder.root / "runs" / "first" / "run.json"
+    record = json.loads(path.read_text())
+    path.write_text(json.dumps(record | {"class_ids": {"fight": 3, "shoot": 2, "run": 1, "sit": 40}}))
+    rename_class(folder, "shoot", "aim")
+    add_class(folder, "shoot")
+    names = Focus(folder, read_subject(folder, {"run": "first"})).run_classes
+    assert names == {"fight": "fight", "shoot": "aim", "run": "run", "sit": "sit"}
 
 
 def test_copies_stand_beside_their_parent_and_a_version_is_made_and_exported(browser, trained):

@@ -8,9 +8,10 @@ from hypercorn.asyncio import serve
 from hypercorn.config import Config
 
 from curate.catalog.folder import ProjectFolder
-from curate.review.focus import Focus, Subject
+from curate.review.focus import Focus
 from curate.review.mirror.serving import mirrored_app
 from curate.review.mirror.syncing import Mirror
+from curate.review.subject import Subject
 
 SYNC_EVERY_S = 2
 

@@ -6,9 +6,11 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from statistics import mean, median, pvariance
 from typing import NamedTuple
 
+from curate_schemas.confusion import parse_confusion
 from curate_schemas.errors import CurateError
 from curate_schemas.progress import counted, listed
 from curate_schemas.run import Prediction, Run, Scores
+from curate_schemas.settings import class_key
 from curate_schemas.version import ManifestRow
 from curate_schemas.words import Split
 
@@ -58,12 +60,19 @@ def mistakes(predictions: Iterable[Prediction], split: Split, label: str, predic
 
 
 def named_confusion(classes: Sequence[str], text: str) -> tuple[str, str]:
-    """The two classes of LABEL:PREDICTION, whose names may themselves hold a colon."""
-    for label in classes:
-        for predicted in classes:
-            if label != predicted and text.casefold() == f"{label}:{predicted}".casefold():
-                return label, predicted
-    raise CurateError(f"'{text}' does not name two classes.", f"Write LABEL:PREDICTION, from {', '.join(classes)}.")
+    """The two of a run's classes that LABEL:PREDICTION names."""
+    spellings = {class_key(name): name for name in classes}
+    refusal = CurateError(f"'{text}' does not name two classes.", f"Write LABEL:PREDICTION, from {', '.join(classes)}.")
+
+    def named(name: str) -> str:
+        if class_key(name) not in spellings:
+            raise refusal
+        return spellings[class_key(name)]
+
+    label, predicted = parse_confusion(text, named)
+    if label == predicted:
+        raise refusal
+    return label, predicted
 
 
 def account(run: Run, split: Split, label: str, predicted: str) -> list[str]:
