@@ -43,6 +43,7 @@ CALLS: dict[str, Callable[[Wall, Any], Json]] = {
     "preview": versioning.preview,
     "split": versioning.make,
     "export": versioning.export,
+    "work": versioning.work,
 }
 
 ASSISTED_CALLS: dict[str, Callable[[Assistance, Any], Json]] = {

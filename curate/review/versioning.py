@@ -13,6 +13,7 @@ from curate.review.corrections import Nothing
 from curate.review.media import jpeg_file, known_sample
 from curate.review.wall import Json, Wall
 from curate_schemas.files import unused_name
+from curate_schemas.progress import work_under_way
 from curate_schemas.version import read_version, version_names
 
 # A browser never names a path, so that a reviewer cannot write elsewhere on the machine.
@@ -61,6 +62,10 @@ def export(wall: Wall, asked: ExportRequest) -> Json:
     free = unused_name(exports, f"{version}-{asked.format}", "", ".zip")
     report = export_version(wall.folder, version, exports / free, {"format": asked.format})
     return asdict(report) | {"out": str(report.out)}
+
+
+def work(_wall: Wall, _: Nothing) -> Json:
+    return {"lines": work_under_way()}
 
 
 def stored_copy(wall: Wall, parent_id: str, place: int) -> Response:

@@ -9,6 +9,8 @@ import { changed, state } from "./state.js";
 import { clip } from "./tile.js";
 import { counted, number, SPLITS } from "./words.js";
 
+const WORK_ASKED_EVERY_MS = 500;
+
 const optionalNumber = (text) => (text === "" ? null : Number(text));
 
 function versionForm({ split }, onSubmit, busy) {
@@ -120,9 +122,15 @@ export function openVersions() {
   const tile = tileAtCursor() ?? state.tiles[0];
   // The server's last answer to each call.
   const known = {};
+  const followWork = async () => {
+    known.work = await call("work").catch(() => null);
+    changed();
+  };
   const ask = (name) => (body) =>
     dialog.attempt(async () => {
-      known[name] = await call(name, body);
+      const following = setInterval(followWork, WORK_ASKED_EVERY_MS);
+      known.work = null;
+      known[name] = await call(name, body).finally(() => clearInterval(following));
       known.overview = await call("versions");
     });
   const reread = () =>
@@ -138,7 +146,7 @@ export function openVersions() {
       section("New version", versionForm(known.overview, ask("split"), busy), known.split && splitReport(known.split)),
       section("Export", exportForm(known.overview, ask("export"), busy), known.export && exportReport(known.export)),
     ];
-  const title = ({ busy }) => ["Versions", h("span.faint", null, busy && "Working…")];
+  const title = ({ busy }) => ["Versions", h("span.faint", null, busy && `${known.work?.lines.at(-1) ?? "Working"}…`)];
   const dialog = openDialog({ name: "versions", title, draw });
   reread();
 }
