@@ -18,7 +18,7 @@ from curate.catalog.samples import Sample, read_samples
 from curate.catalog.status import Status, read_status
 from curate.catalog.undo import Reversal, redo, undo
 from curate.catalog.videos import read_videos
-from curate_schemas.run import read_run, run_names
+from curate_schemas.run import read_run, read_runs
 from curate_schemas.version import read_version
 
 if TYPE_CHECKING:
@@ -221,8 +221,9 @@ class Project:
         """These runs, or all from the oldest on, and how each differs from the first on the samples they share."""
         from curate_train.analysis.comparing import compare
 
-        found = [read_run(self.root, name) for name in dict.fromkeys(runs or run_names(self.root))]
-        return compare(found if runs else sorted(found, key=lambda run: run.record.finished), split, confused)
+        named = [read_run(self.root, name) for name in dict.fromkeys(runs)]
+        found = named or sorted(read_runs(self.root).values(), key=lambda run: run.record.finished)
+        return compare(found, split, confused)
 
     def predict(self, *sources: str | Path | int, run: str | Path, **options: Unpack[PredictOptions]) -> PredictReport:
         """Who does what when, in videos and folders, or from a camera's number or a stream's URL."""

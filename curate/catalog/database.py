@@ -7,7 +7,7 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
 
-from curate_schemas.errors import CurateError
+from curate_schemas.errors import FREE_SPACE, CurateError
 from curate_schemas.files import write_whole
 
 CATALOG_FORMAT = 1
@@ -16,7 +16,7 @@ BUSY_TIMEOUT_S = 60
 _RESTORE = "Restore catalog.sqlite from a backup."
 _WRITABLE = "Make the project folder writable, or copy the project to a folder that is."
 _REMEDIES = {
-    sqlite3.SQLITE_FULL: "Free some disk space and run the command again. Nothing saved before is lost.",
+    sqlite3.SQLITE_FULL: FREE_SPACE,
     sqlite3.SQLITE_IOERR: "Check that the disk is connected and has space, and run the command again.",
     sqlite3.SQLITE_BUSY: "Another command is holding it. Try again when that one ends.",
     sqlite3.SQLITE_READONLY: _WRITABLE,

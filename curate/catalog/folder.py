@@ -1,5 +1,6 @@
 """A project's folder: where its files lie, with its settings and its open catalog."""
 
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -43,6 +44,10 @@ class ProjectFolder:
             self._settings = stamp, read_settings(self.settings_path)
         return self._settings[1]
 
+    def absolute_path(self, stored: str) -> str:
+        """As text, since making a `Path` for each row would take most of the time of reading a table."""
+        return os.path.join(self.root, stored)  # noqa: PTH118
+
     def stored_path(self, path: Path) -> str:
         """Footage inside the project is named from its root, so that the two can move together."""
         return path.relative_to(self.root).as_posix() if path.is_relative_to(self.root) else str(path)
@@ -52,8 +57,8 @@ class ProjectFolder:
         """Refuses to start a second `job` on this project. The lock ends with the process, however it dies."""
         from filelock import FileLock, Timeout
 
-        self.cache.mkdir(exist_ok=True)
-        lock = FileLock(self.cache / f"{job}.lock", blocking=False)
+        # Not in cache/, which may be deleted at any moment.
+        lock = FileLock(self.root / ".locks" / f"{job}.lock", blocking=False)
         try:
             lock.acquire()
         except Timeout as error:

@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 from curate.catalog.folder import ProjectFolder
 from curate.catalog.videos import Video, read_videos
-from curate_schemas.run import read_run, run_names
+from curate_schemas.errors import undamaged
+from curate_schemas.run import read_runs
 from curate_schemas.version import read_version, version_names
 from curate_schemas.words import SPLITS
 
@@ -91,15 +92,16 @@ def box_rows(folder: ProjectFolder) -> Iterator[BoxRow]:
 
 
 def version_rows(folder: ProjectFolder) -> Iterator[VersionRow]:
-    for name in version_names(folder.root):
+    def version_row(name: str) -> VersionRow:
         version = read_version(folder.root, name)
         train, val, test = (sum(row["split"] == split for row in version.manifest) for split in SPLITS)
         record = version.record
-        yield VersionRow(name, train, val, test, ";".join(record.classes), record.leaky, record.content_hash)
+        return VersionRow(name, train, val, test, ";".join(record.classes), record.leaky, record.content_hash)
+
+    yield from undamaged(version_row, version_names(folder.root)).values()
 
 
 def run_rows(folder: ProjectFolder) -> Iterator[RunRow]:
-    for name in run_names(folder.root):
-        run = read_run(folder.root, name)
+    for name, run in read_runs(folder.root).items():
         val, test = (scores.balanced_accuracy if scores else None for scores in (run.metrics.val, run.metrics.test))
         yield RunRow(name, run.record.model, run.record.version, run.record.recipe, val, test, run.record.leaky)

@@ -2,18 +2,13 @@
 
 import shlex
 from collections import Counter
-from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import dataclass
-from pathlib import Path
-from typing import Any
 
 from curate.catalog.classes import read_classes
 from curate.catalog.folder import ProjectFolder
-from curate_schemas.errors import CurateError
-from curate_schemas.run import RunRecord, read_run, run_names
+from curate_schemas.run import RunRecord, read_runs, run_names
 from curate_schemas.slicing import slicing_key
-from curate_schemas.version import read_version, version_names
+from curate_schemas.version import read_versions, version_names
 from curate_schemas.words import KINDS, STATES
 
 
@@ -80,7 +75,7 @@ def read_status(folder: ProjectFolder) -> Status:
     ]
     groups = {row[4]: row[5] for row in rows}
     versions, runs = version_names(folder.root), run_names(folder.root)
-    frozen, trained = _records(read_version, folder.root, versions), _records(read_run, folder.root, runs)
+    frozen, trained = read_versions(folder.root), {name: run.record for name, run in read_runs(folder.root).items()}
     command, reason = _next_step(folder, classes, sum(states.values()), list(frozen), trained)
     return Status(
         videos=db.value("SELECT count(*) FROM videos WHERE status != 'removed'"),
@@ -93,20 +88,11 @@ def read_status(folder: ProjectFolder) -> Status:
         classes=classes,
         versions=versions,
         runs=runs,
-        leaky_versions=[name for name, record in frozen.items() if record.leaky],
+        leaky_versions=[name for name, version in frozen.items() if version.record.leaky],
         leaky_runs=[name for name, record in trained.items() if record.leaky],
         next_command=command,
         next_reason=reason,
     )
-
-
-def _records(read: Callable[[Path, str], Any], root: Path, names: list[str]) -> dict[str, Any]:
-    """Of the versions or runs that can be read. Naming the damage of the others is for `curate verify`."""
-    records = {}
-    for name in names:
-        with suppress(CurateError):
-            records[name] = read(root, name).record
-    return records
 
 
 def _next_step(

@@ -1,6 +1,5 @@
 """The command line: parse, call `Project`, print."""
 
-import errno
 import logging
 import os
 import signal
@@ -12,7 +11,7 @@ import typer
 
 from curate.cli import assist, corrections, exchange, ingest, labels, overview, predict, review, start, train, versions
 from curate.cli.shell import Json, invocation, print_json
-from curate_schemas.errors import CurateError
+from curate_schemas.errors import MISHAPS, CurateError, explained
 from curate_schemas.progress import log
 
 INTERRUPTED = 130
@@ -44,13 +43,6 @@ def options(
     invocation.project = project
 
 
-def _explained(error: OSError) -> CurateError:
-    cause = f"{error.strerror or error}{f': {error.filename}' if error.filename else ''}."
-    if error.errno in (errno.ENOSPC, errno.EDQUOT):
-        return CurateError(cause, "Free some disk space and run the command again. Nothing saved before is lost.")
-    return CurateError(cause, "Check the path and its permissions, and run the command again.")
-
-
 def main() -> None:
     log.addHandler(logging.StreamHandler())
     log.setLevel(logging.INFO)
@@ -62,8 +54,8 @@ def main() -> None:
         app()
     except KeyboardInterrupt:
         sys.exit(INTERRUPTED)
-    except (CurateError, OSError) as raised:
-        error = raised if isinstance(raised, CurateError) else _explained(raised)
+    except (CurateError, *MISHAPS) as raised:
+        error = explained(raised)
         print(f"Error: {error.cause}\n{error.remedy}".strip(), file=sys.stderr)
         if invocation.json:
             print_json({"error": error.cause, "remedy": error.remedy})

@@ -127,9 +127,13 @@ def _diff_lines(found: Differences) -> Iterator[str]:
 
 @commands.command()
 def verify(json: Json = False) -> None:
-    """Check every hash: of versions, filmstrips and source videos. Exits with 1 if any differs."""
+    """Check versions, runs, filmstrips and source videos. Exits with 1 if any is damaged."""
     report = open_project().verify()
-    checked = (counted(report.versions, "version"), counted(report.filmstrips, "filmstrip"))
+    checked = (
+        counted(report.versions, "version"),
+        counted(report.runs, "run"),
+        counted(report.filmstrips, "filmstrip"),
+    )
     verdict = counted(len(report.problems), "problem") if report.problems else "all is intact"
     closing = f"Checked {', '.join(checked)} and {counted(report.videos, 'video')}: {verdict}."
     remedies = dict.fromkeys(problem.remedy for problem in report.problems)

@@ -10,9 +10,9 @@ from curate.exchange.shipment import Shipment
 from curate.exchange.writers import WRITERS, load_writer
 from curate.versions.card import CARD_FILE, SHEET_FILE
 from curate.versions.layouts import LEAKY_WARNING
-from curate.versions.verifying import changed_tables
 from curate_schemas.errors import CurateError
 from curate_schemas.files import whole_folder
+from curate_schemas.text import read_text
 from curate_schemas.version import Version, read_version
 
 
@@ -64,8 +64,6 @@ def _chosen(version: Version, fold: int | None, archived: bool) -> Version:
             remedy = f"Choose from 1 to {folds}." if folds else "Leave out --fold."
             raise CurateError(f"{version.record.name} has no fold {fold}.", remedy)
         version = version.folds[fold - 1]
-    if changed := changed_tables(version):
-        raise CurateError(changed[0], remedy="Restore it from a backup, or make a new version with `curate split`.")
     return version
 
 
@@ -81,7 +79,7 @@ def _describe(shipment: Shipment, format_name: str, loading: str) -> None:
     version, out = shipment.version, shipment.out
     record, cards = version.record, shipment.project.root / "versions" / version.record.name
     title = f"{record.name}{f', fold {record.fold}' if record.fold else ''}{' (leaky)' if record.leaky else ''}"
-    card = (cards / CARD_FILE).read_text(encoding="utf-8") if (cards / CARD_FILE).exists() else ""
+    card = read_text(cards / CARD_FILE) if (cards / CARD_FILE).exists() else ""
     opening = f'# {title} as {format_name}\n\nLoad it from this folder:\n\n```python\nroot = "."\n{loading}```\n\n'
     (out / CARD_FILE).write_text(opening + card, encoding="utf-8")
     (out / "classes.txt").write_text("".join(f"{name}\n" for name in record.classes), encoding="utf-8")

@@ -15,9 +15,7 @@ from PIL import Image
 
 from curate.catalog.folder import ProjectFolder
 from curate.footage.encoding import write_mp4
-from curate.versions.verifying import file_fault
-from curate_schemas.errors import CurateError
-from curate_schemas.filmstrip import read_frames
+from curate_schemas.filmstrip import filmstrip_bytes, read_frames
 from curate_schemas.progress import progress
 from curate_schemas.tables import write_table
 from curate_schemas.version import ManifestRow, Version
@@ -76,16 +74,13 @@ class Shipment:
         """split/class/id."""
         return f"{row['split']}/{self._class_folders[row['label']]}/{row['sample_id']}"
 
-    def filmstrip(self, row: ManifestRow) -> Path:
-        """The sample's file, checked against its hash."""
-        path = self.version.project / row["path"]
-        if fault := file_fault(path, row["sha256"]):
-            raise CurateError(f"The filmstrip {path} {fault}.", remedy="`curate verify` lists all damage and its cure.")
-        return path
+    def filmstrip(self, row: ManifestRow) -> bytes:
+        """The sample's JPEG, checked against its hash."""
+        return filmstrip_bytes(self.version.project / row["path"], row["sha256"])
 
     def frames(self, row: ManifestRow) -> NDArray[np.uint8]:
         """Shaped (10, 200, 145, 3), or with one channel if the export is gray."""
-        frames = read_frames(self.filmstrip(row))
+        frames = read_frames(self.version.project / row["path"], row["sha256"])
         if not self.gray:
             return frames
         return np.asarray(Image.fromarray(frames.reshape(-1, CROP_WIDTH, 3)).convert("L")).reshape(*frames.shape[:3], 1)

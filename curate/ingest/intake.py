@@ -14,7 +14,7 @@ from curate.ingest.options import IngestOptions
 from curate.ingest.report import IngestReport
 from curate.ingest.statements import Statement
 from curate.people.detectors import DEFAULT_DETECTOR
-from curate_schemas.errors import CurateError
+from curate_schemas.errors import CurateError, explained
 from curate_schemas.progress import counted, log, progress, spoken_duration
 from curate_schemas.words import SAMPLE_FRAMES
 from curate_train.device import cores
@@ -87,6 +87,8 @@ def examined(
 ) -> Video | CurateError:
     """What a video's header says, without its id, unless it is `known` by its path, size and time of change."""
     try:
+        # The catalog keeps paths as UTF-8.
+        folder.stored_path(path).encode()
         size, modified_ns = stamp(path)
         if unchanged := (known or {}).get((str(path), size, modified_ns)):
             return unchanged
@@ -97,8 +99,8 @@ def examined(
             return video._replace(duration_s=reader.claimed_duration_s)
     except OSError as error:
         return _unreadable(path, error)
-    except CurateError as error:
-        return error
+    except (CurateError, UnicodeEncodeError) as error:
+        return explained(error)
 
 
 def _unreadable(path: Path, error: OSError) -> CurateError:

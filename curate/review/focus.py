@@ -10,9 +10,9 @@ from curate.catalog.folder import ProjectFolder
 from curate.catalog.queues import read_sample_ids
 from curate.catalog.samples import Sample
 from curate.review.subject import Pick, Subject
-from curate_schemas.errors import CurateError
+from curate_schemas.errors import CurateError, undamaged
 from curate_schemas.run import Run, read_run
-from curate_schemas.version import ManifestRow, Version, read_version, version_names
+from curate_schemas.version import ManifestRow, Version, read_version, read_versions, version_names
 from curate_schemas.words import Split
 
 if TYPE_CHECKING:
@@ -37,6 +37,11 @@ def listing_stages(sample_ids: Sequence[str]) -> list[dict[str, Any]]:
     return _stages({"sample_id": {"$in": sample_ids}})
 
 
+def _splits_in(version: Version) -> dict[str, Split]:
+    """A copy stands for its parent, which balancing may have left out."""
+    return {row["parent_id"] or row["sample_id"]: row["split"] for row in version.manifest + version.reserve}
+
+
 class Focus:
     """Reads the run's and the version's files when they are first needed."""
 
@@ -55,7 +60,7 @@ class Focus:
     @cached_property
     def leaky(self) -> bool:
         """Whether the splits that this review shows come from a leaky version."""
-        frozen = self.run or self.version or (version_names(self.folder.root) and read_version(self.folder.root))
+        frozen = self.run or self.version or next(reversed(read_versions(self.folder.root).values()), None)
         return any(each.record.leaky for each in (frozen, self.rival) if each)
 
     @property
@@ -127,11 +132,12 @@ class Focus:
         """Each sample's split in the run or version in focus, or else in the latest version."""
         if self.run:
             return {sample_id: verdict.split for sample_id, verdict in self.verdicts.items()}
-        if not version_names(self.folder.root):
-            return {}
-        version = self.version or read_version(self.folder.root)
-        # A copy stands for its parent, which balancing may have left out.
-        return {row["parent_id"] or row["sample_id"]: row["split"] for row in version.manifest + version.reserve}
+        if self.version:
+            return _splits_in(self.version)
+        root = self.folder.root
+        # Labelling needs no version, so a damaged one must not stop it.
+        latest = undamaged(lambda name: _splits_in(read_version(root, name)), version_names(root)[-1:])
+        return next(iter(latest.values()), {})
 
     def opening_pick(self) -> Pick | None:
         """Beside another run that gets nothing more right, there is only the other side to see."""

@@ -1,6 +1,5 @@
 """`curate review`: serve a project to browsers until interrupted."""
 
-import tempfile
 import time
 from contextlib import closing, suppress
 from pathlib import Path
@@ -17,11 +16,12 @@ from curate.review.routes import review_app
 from curate.review.server import guarded, open_browser, print_line
 from curate.review.subject import read_subject
 from curate.review.wall import Wall
+from curate_schemas.files import scratch_folder
 from curate_schemas.progress import log
 
 TEND_EVERY_S = 0.2
 # The path of a Unix socket ends at about 104 bytes, which a project's folder or $TMPDIR may pass.
-SOCKETS_PARENT = "/tmp"
+SOCKETS = Path("/tmp/curate")
 
 
 def review(folder: ProjectFolder, options: ReviewOptions) -> None:
@@ -31,8 +31,8 @@ def review(folder: ProjectFolder, options: ReviewOptions) -> None:
     with (
         listener,
         folder.exclusively("review"),
-        tempfile.TemporaryDirectory(prefix="curate-", dir=SOCKETS_PARENT) as sockets,
-        closing(Backstage(folder, focus.subject, find_mongod(), Path(sockets))) as backstage,
+        scratch_folder(SOCKETS, mode=0o700) as sockets,
+        closing(Backstage(folder, focus.subject, find_mongod(), sockets)) as backstage,
     ):
         wall = Wall(focus, address.shared)
         assistance = Assistance(wall)

@@ -45,11 +45,14 @@ def local_mongod() -> Path | None:
 
 
 def _prefix() -> Path:
-    return platformdirs.user_cache_path("curate", ensure_exists=True) / f"mongodb-{SERIES}"
+    return platformdirs.user_cache_path("curate") / f"mongodb-{SERIES}"
 
 
 def find_mongod() -> Path:
     """One on this machine, or conda-forge's, which is downloaded once."""
+    # Before the lock, which needs a writable home.
+    if program := local_mongod():
+        return program
     prefix = _prefix()
     with FileLock(f"{prefix}.lock"):
         if program := local_mongod():

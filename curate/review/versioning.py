@@ -14,7 +14,7 @@ from curate.review.media import jpeg_file, known_sample
 from curate.review.wall import Json, Wall
 from curate_schemas.files import unused_name
 from curate_schemas.progress import work_under_way
-from curate_schemas.version import read_version, version_names
+from curate_schemas.version import read_version, read_versions
 
 # A browser never names a path, so that a reviewer cannot write elsewhere on the machine.
 EXPORTS = "exports"
@@ -40,7 +40,7 @@ def overview(wall: Wall, _: Nothing) -> Json:
 
     root, settings = wall.folder.root, wall.folder.settings
     return {
-        "versions": {name: read_version(root, name).record.leaky for name in version_names(root)},
+        "versions": {name: version.record.leaky for name, version in read_versions(root).items()},
         "formats": WRITERS,
         "split": settings.split.model_dump(),
         "augmentation": settings.augmentation.model_dump(),

@@ -1,19 +1,18 @@
 """`curate clean`: free only what no sample, version or label needs."""
 
 import re
-import shutil
 import time
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import product
 from pathlib import Path
 
 from curate.catalog.folder import ProjectFolder
 from curate.catalog.samples import filmstrip_path
 from curate.versions.copies import COPIES_FOLDER
-from curate.versions.verifying import changed_tables
 from curate_schemas.errors import CurateError
-from curate_schemas.files import PARTIAL_SUFFIX
+from curate_schemas.files import PARTIAL_SUFFIX, abandoned, delete
 from curate_schemas.version import TABLE_NAMES, read_version, version_names
 
 # The browser writes a filmstrip a moment before the catalog names it, and holds no lock meanwhile.
@@ -37,12 +36,8 @@ def clean(folder: ProjectFolder, *, dry_run: bool = False) -> CleanReport:
         for what, path in list(_unneeded(folder)):
             deleted[what] += 1
             freed_bytes += _size(path)
-            if dry_run:
-                continue
-            if path.is_dir():
-                shutil.rmtree(path)
-            else:
-                path.unlink(missing_ok=True)
+            if not dry_run:
+                delete(path)
     return CleanReport(dry_run, freed_bytes, dict(deleted), _size(folder.cache))
 
 
@@ -70,21 +65,23 @@ def _unneeded(folder: ProjectFolder) -> Iterator[tuple[str, Path]]:
             yield "augmented copies that are in no version", path
         elif settled and (_FILMSTRIP.fullmatch(path.name) or path.match(f".*{PARTIAL_SUFFIX}")):
             yield "left by interrupted commands", path
-    for path in (folder.root / "versions").glob(f".*{PARTIAL_SUFFIX}"):
-        yield "left by interrupted commands", path
+    for pattern in ("versions", "runs", "runs/*/evaluations", "exports"):
+        for place in folder.root.glob(pattern):
+            yield from (("left by interrupted commands", path) for path in abandoned(place))
 
 
 def _in_versions(root: Path) -> set[str]:
     """The filmstrips of every version and of its copies' parents. A version that cannot be read stops the cleaning."""
     paths = set()
     for name in version_names(root):
-        version = read_version(root, name)
-        for part in (version, *version.folds):
-            if changed := changed_tables(part):
-                raise CurateError(
-                    f"{changed[0]} So there is no telling what {name} needs, and nothing was deleted.",
-                    remedy="Restore the version from a backup, or delete its folder.",
-                )
-            for row in (row for table in TABLE_NAMES for row in part.stream(table)):
-                paths |= {row["path"], filmstrip_path(row["parent_id"] or row["sample_id"])}
+        try:
+            version = read_version(root, name)
+            for part, table in product((version, *version.folds), TABLE_NAMES):
+                for row in part.stream(table):
+                    paths |= {row["path"], filmstrip_path(row["parent_id"] or row["sample_id"])}
+        except CurateError as error:
+            raise CurateError(
+                f"{error.cause} So there is no telling what {name} needs, and nothing was deleted.",
+                remedy="Restore the version from a backup, or delete its folder.",
+            ) from error
     return paths

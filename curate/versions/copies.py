@@ -75,7 +75,7 @@ def _filmstrip(project: Path, copy: Copy, settings: Augmentation, seed: int) -> 
     from curate.samples.augmenting import augment
 
     draw = int(_copy_id(copy, settings, seed), 16)
-    return encode_filmstrip(augment(read_frames(project / copy.parent.path), settings, draw))
+    return encode_filmstrip(augment(read_frames(project / copy.parent.path, copy.parent.sha256), settings, draw))
 
 
 def _readable(filmstrip: Path) -> bool:

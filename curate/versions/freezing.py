@@ -1,7 +1,6 @@
 """A version's tables and record, and the hashes that pin them."""
 
 import hashlib
-import io
 from collections.abc import Iterable, Mapping, Sequence
 from operator import itemgetter
 from pathlib import Path
@@ -11,8 +10,7 @@ from curate.catalog.samples import Sample
 from curate.versions.balancing import Copy, Selection
 from curate.versions.copies import StoredCopy
 from curate_schemas.files import write_whole
-from curate_schemas.tables import write_table
-from curate_schemas.version import MANIFEST_COLUMNS, ManifestRow, VersionRecord
+from curate_schemas.version import ManifestRow, VersionRecord, table_bytes
 from curate_schemas.words import SPLITS, Split
 
 # Not `video`: the same content has the same hash wherever its footage lies.
@@ -81,9 +79,7 @@ def freeze(folder: Path, record: VersionRecord, tables: Tables, fold_hashes: Seq
     """Write the tables and the record, which is returned with its hashes filled in."""
     hashes = {}
     for name, rows in tables._asdict().items():
-        text = io.StringIO()
-        write_table(text, MANIFEST_COLUMNS, map(itemgetter(*MANIFEST_COLUMNS), rows))
-        content = text.getvalue().encode()
+        content = table_bytes(rows)
         write_whole(folder / f"{name}.csv", content, durable=True)
         hashes[f"{name}.csv"] = hashlib.sha256(content).hexdigest()
     record = record.model_copy(update={"tables": hashes, "content_hash": content_hash(record, tables, fold_hashes)})

@@ -1,6 +1,8 @@
 """`curate verify`: is everything that has a hash still what it was?"""
 
 import hashlib
+import zipfile
+import zlib
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -15,6 +17,7 @@ from curate.versions.freezing import Tables, content_hash
 from curate.versions.leaks import find_leaks
 from curate_schemas.errors import CurateError
 from curate_schemas.progress import counted, progress
+from curate_schemas.run import Run, damaged_run, read_run, run_names
 from curate_schemas.version import Version, read_version, version_names
 
 _REMAKE = "Restore a damaged version from a backup, or delete its folder and make a new one with `curate split`."
@@ -36,6 +39,7 @@ class VerifyReport:
     videos: int
     problems: list[Problem]
     notes: list[str]
+    runs: int
 
 
 def verify(folder: ProjectFolder) -> VerifyReport:
@@ -63,16 +67,22 @@ def verify(folder: ProjectFolder) -> VerifyReport:
         for filmstrip in filmstrips:
             users[filmstrip].append(name)
     problems += _filmstrip_problems(folder.root, users)
+    runs = run_names(folder.root)
+    for name in runs:
+        try:
+            _check_run(read_run(folder.root, name))
+        except CurateError as error:
+            problems.append(Problem(error.cause, error.remedy))
 
     videos = read_videos(folder)
     present = [video for video in videos if Path(video.path).exists()]
     problems += _video_problems(present)
     absent = counted(len(videos) - len(present), "source video")
     notes = [f"Not checked, being absent: {absent}. Training needs none."] if present != videos else []
-    return VerifyReport(len(names), len(users), len(present), problems, notes)
+    return VerifyReport(len(names), len(users), len(present), problems, notes, len(runs))
 
 
-def file_fault(path: Path, sha256: str) -> str | None:
+def _file_fault(path: Path, sha256: str) -> str | None:
     """Why a file is not the one with this hash, or None if it is."""
     try:
         with path.open("rb") as file:
@@ -81,16 +91,27 @@ def file_fault(path: Path, sha256: str) -> str | None:
         return "is missing" if isinstance(error, FileNotFoundError) else f"cannot be read ({error.strerror})"
 
 
-def changed_tables(version: Version) -> list[str]:
-    faults = {name: file_fault(version.folder / name, sha256) for name, sha256 in version.record.tables.items()}
-    return [f"{version.folder / name} {fault}." for name, fault in faults.items() if fault]
+def _check_run(run: Run) -> None:
+    """A run keeps no hashes. Its tables must agree with each other, and its models and arrays are zips with sums."""
+    if not run.samples:
+        raise damaged_run(run.folder / "samples.csv")
+    for fold in run.folds:
+        _check_run(fold)
+    if not run.folds and not any(run.folder.glob("model.*")):
+        raise damaged_run(run.folder / "model.*")
+    for path in (*run.folder.glob("*.keras"), *run.folder.glob("*.npz")):
+        try:
+            with zipfile.ZipFile(path) as archive:
+                if archive.testzip():
+                    raise damaged_run(path)
+        except (OSError, EOFError, ValueError, RuntimeError, zipfile.BadZipFile, zlib.error) as error:
+            raise damaged_run(path) from error
 
 
 def _version_faults(version: Version, tables: Tables) -> Iterator[str]:
     record = version.record
-    yield from (changed := changed_tables(version))
     fold_hashes = [fold.record.content_hash for fold in version.folds]
-    if not changed and content_hash(record, tables, fold_hashes) != record.content_hash:
+    if content_hash(record, tables, fold_hashes) != record.content_hash:
         yield f"{version.folder} no longer has the content that its version.json states."
     yield from (f"{record.name} leaks: {leak}." for leak in find_leaks(tables.rows, leaky=record.leaky))
 
@@ -98,7 +119,7 @@ def _version_faults(version: Version, tables: Tables) -> Iterator[str]:
 def _filmstrip_problems(root: Path, users: Mapping[tuple[str, str], Sequence[str]]) -> Iterator[Problem]:
     with progress("Checking filmstrips", len(users)) as advance:
         for (path, sha256), names in sorted(users.items()):
-            if fault := file_fault(root / path, sha256):
+            if fault := _file_fault(root / path, sha256):
                 yield Problem(f"{path} {fault}, and is in {', '.join(names)}.", _RECUT)
             advance(1)
 

@@ -1,4 +1,13 @@
-"""The one exception for failures that a user can mend."""
+"""Failures that a user can mend: their one exception, and the words for them."""
+
+import errno
+from collections.abc import Callable, Iterable
+from functools import cache
+from typing import TypeVar
+
+from curate_schemas.progress import log
+
+Read = TypeVar("Read")
 
 
 class CurateError(Exception):
@@ -11,3 +20,41 @@ class CurateError(Exception):
 
     def __str__(self) -> str:
         return f"{self.cause} {self.remedy}".strip()
+
+
+# What the machine, and not curate, raises for a cause that a user can mend.
+MISHAPS = (OSError, MemoryError, UnicodeEncodeError)
+FREE_SPACE = "Free some disk space and run the command again. Nothing saved before is lost."
+
+
+def explained(error: Exception) -> CurateError:
+    """A `CurateError` or one of `MISHAPS`, with its remedy."""
+    if isinstance(error, CurateError):
+        return error
+    if isinstance(error, MemoryError):
+        return CurateError("There is not enough memory.", "Close other programs, or give the command less at once.")
+    if isinstance(error, UnicodeEncodeError):
+        return CurateError(f"The name {error.object[:300]!a} is not UTF-8 text.", "Rename it, or type it again.")
+    number, path = getattr(error, "errno", None), getattr(error, "filename", None)
+    cause = f"{getattr(error, 'strerror', None) or error}{f': {path}' if path else ''}."
+    if number in (errno.ENOSPC, errno.EDQUOT):
+        return CurateError(cause, FREE_SPACE)
+    if number in (errno.EACCES, errno.EPERM, errno.EROFS):
+        return CurateError(cause, "Change its permissions, or work on a copy in a folder of your own.")
+    return CurateError(cause, "Check the path and the disk, and run the command again.")
+
+
+def undamaged(read: Callable[[str], Read], names: Iterable[str]) -> dict[str, Read]:
+    """What can be read of some versions or runs, by name. A warning names each of the others."""
+    found = {}
+    for name in names:
+        try:
+            found[name] = read(name)
+        except CurateError as error:
+            _warn_once(f"Left out {name}. {error}")
+    return found
+
+
+@cache
+def _warn_once(message: str) -> None:
+    log.warning("%s", message)

@@ -1,6 +1,5 @@
 """A run on disk: one model trained on one version, with its scores and predictions."""
 
-import csv
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
@@ -8,10 +7,10 @@ from functools import cached_property
 from pathlib import Path
 from typing import TypeVar
 
-from pydantic import BaseModel, Field, TypeAdapter, ValidationError
+from pydantic import BaseModel, Field, TypeAdapter
 from typing_extensions import TypedDict
 
-from curate_schemas.errors import CurateError
+from curate_schemas.errors import CurateError, undamaged
 from curate_schemas.slicing import Crop, Sampling
 from curate_schemas.tables import read_table, write_table
 from curate_schemas.version import FOLDS_FOLDER, MANIFEST_COLUMNS, ManifestRow
@@ -24,7 +23,7 @@ LEAKY_RUN = "Leaky: this run's train and val were split by sample, so val flatte
 # Holds 95% of the figures that come from drawing the groups again, with replacement.
 Interval = tuple[float, float]
 
-_UNREADABLE = (OSError, ValueError, AttributeError, csv.Error)
+_UNREADABLE = (OSError, ValueError)
 
 Record = TypeVar("Record", bound=BaseModel)
 
@@ -203,8 +202,9 @@ class Run:
         except _UNREADABLE as error:
             raise damaged_run(path) from error
         samples = {row["sample_id"]: row for row in rows}
-        if any(row["sample_id"] not in samples for row in self.predictions):
-            raise damaged_run(path)
+        predicted = {row["sample_id"] for row in self.predictions}
+        if predicted != samples.keys():
+            raise damaged_run(path if predicted - samples.keys() else self.folder / "predictions.csv")
         return samples
 
     @cached_property
@@ -216,9 +216,12 @@ class Run:
             for row in read_table(path)
         )
         try:
-            return TypeAdapter(list[Prediction]).validate_python(rows)
+            predictions = TypeAdapter(list[Prediction]).validate_python(rows)
         except _UNREADABLE as error:
             raise damaged_run(path) from error
+        if {name for row in predictions for name in (row["label"], row["predicted"])} - set(self.record.classes):
+            raise damaged_run(path)
+        return predictions
 
 
 def write_predictions(
@@ -256,6 +259,11 @@ def read_run(project: Path, name: str) -> Run:
     return open_run(project / "runs" / name)
 
 
+def read_runs(project: Path) -> dict[str, Run]:
+    """Every run of a project that can be read."""
+    return undamaged(lambda name: open_run(project / "runs" / name), run_names(project))
+
+
 class _Format(BaseModel):
     format: int
 
@@ -269,6 +277,6 @@ def open_run(folder: Path) -> Run:
 
 def _read(shape: type[Record], path: Path) -> Record:
     try:
-        return shape.model_validate_json(path.read_bytes())
-    except (OSError, ValidationError) as error:
+        return shape.model_validate_json(path.read_text(encoding="utf-8-sig"))
+    except _UNREADABLE as error:
         raise damaged_run(path) from error

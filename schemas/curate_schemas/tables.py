@@ -4,6 +4,7 @@ import csv
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
+from types import SimpleNamespace
 from typing import TextIO
 
 # Apostrophes already in front are matched too, so that reading can always take exactly one off.
@@ -23,13 +24,19 @@ def plain_text(cell: str) -> str:
 
 def write_table(file: TextIO, columns: Sequence[str], rows: Iterable[Iterable[object]]) -> None:
     """Write a header and rows. None is an empty cell."""
-    writer = csv.writer(file, lineterminator="\n")
+    # The writer quotes only the line breaks that it ends its own lines with, and a name can hold either.
+    writer = csv.writer(SimpleNamespace(write=lambda line: file.write(f"{line[:-2]}\n")), lineterminator="\r\n")
     writer.writerow(map(_cell, columns))
     writer.writerows(map(_cell, row) for row in rows)
 
 
 def read_table(path: Path) -> Iterator[dict[str, str]]:
-    """The rows of a file that `write_table` wrote."""
-    with path.open(encoding="utf-8", newline="") as file:
-        for row in csv.DictReader(file):
-            yield {column: plain_text(cell) for column, cell in row.items()}
+    """The rows of a file that `write_table` wrote, also once it has been saved again. Damage is a ValueError."""
+    with path.open(encoding="utf-8-sig", newline="") as file:
+        rows = filter(any, csv.reader(file))
+        try:
+            header = [plain_text(column) for column in next(rows, [])]
+            for row in rows:
+                yield dict(zip(header, map(plain_text, row), strict=True))
+        except csv.Error as error:
+            raise ValueError(error) from error

@@ -1,23 +1,26 @@
 """A version on disk: a frozen selection of samples, readable without the catalog."""
 
-import csv
-from collections.abc import Iterator
+import hashlib
+import io
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from operator import itemgetter
 from pathlib import Path
 from typing import Literal, get_args
 
-from pydantic import BaseModel, TypeAdapter, ValidationError
+from pydantic import BaseModel, TypeAdapter
 from typing_extensions import TypedDict
 
-from curate_schemas.errors import CurateError
+from curate_schemas.errors import CurateError, undamaged
 from curate_schemas.slicing import Crop, Sampling
-from curate_schemas.tables import read_table
+from curate_schemas.tables import read_table, write_table
 from curate_schemas.versioning import Augmentation, Splitting
 from curate_schemas.words import Kind, Split
 
 VERSION_FORMAT = 1
 FOLDS_FOLDER = "folds"
+_REMAKE = "Restore it from a backup, or make a new version with `curate split`."
 
 TableName = Literal["manifest", "reserve", "unlabelled"]
 TABLE_NAMES: tuple[TableName, ...] = get_args(TableName)
@@ -47,6 +50,13 @@ class ManifestRow(TypedDict):
 
 
 MANIFEST_COLUMNS = tuple(ManifestRow.__annotations__)
+
+
+def table_bytes(rows: Iterable[ManifestRow]) -> bytes:
+    """The file of these rows, whose hash a version keeps."""
+    text = io.StringIO()
+    write_table(text, MANIFEST_COLUMNS, map(itemgetter(*MANIFEST_COLUMNS), rows))
+    return text.getvalue().encode()
 
 
 class VersionRecord(BaseModel):
@@ -116,17 +126,24 @@ class Version:
     def stream(self, table: TableName = "manifest") -> Iterator[ManifestRow]:
         """A table's rows one by one, so that memory does not grow with the version."""
         path, row_type = self.folder / f"{table}.csv", TypeAdapter(ManifestRow)
+
+        def rows() -> Iterator[ManifestRow]:
+            return map(row_type.validate_python, read_table(path))
+
         try:
-            yield from map(row_type.validate_python, read_table(path))
-        except (OSError, ValueError, TypeError, AttributeError, csv.Error) as error:
+            with path.open("rb") as file:
+                found = hashlib.file_digest(file, "sha256").hexdigest()
+            stated = self.record.tables.get(path.name, found)
+            # An editor, or git on Windows, saves the same rows as other bytes.
+            if stated != found and stated != hashlib.sha256(table_bytes(rows())).hexdigest():
+                raise CurateError(f"{path} has changed, and a version is frozen.", _REMAKE)
+            yield from rows()
+        except (OSError, ValueError) as error:
             raise _damaged(path) from error
 
 
 def _damaged(path: Path) -> CurateError:
-    return CurateError(
-        f"{path} is missing or damaged.",
-        remedy="Restore it from a backup, or make a new version with `curate split`.",
-    )
+    return CurateError(f"{path} is missing or damaged.", _REMAKE)
 
 
 def version_names(project: Path) -> list[str]:
@@ -146,11 +163,16 @@ def read_version(project: Path, name: str | None = None) -> Version:
     return _open_version(project / "versions" / name)
 
 
+def read_versions(project: Path) -> dict[str, Version]:
+    """Every version of a project whose record can be read, oldest first."""
+    return undamaged(lambda name: _open_version(project / "versions" / name), version_names(project))
+
+
 def _open_version(folder: Path) -> Version:
     path = folder / "version.json"
     try:
-        record = VersionRecord.model_validate_json(path.read_bytes())
-    except (OSError, ValidationError) as error:
+        record = VersionRecord.model_validate_json(path.read_text(encoding="utf-8-sig"))
+    except (OSError, ValueError) as error:
         raise _damaged(path) from error
     if record.format > VERSION_FORMAT:
         raise CurateError(f"Version {record.name} was made by a newer curate.", remedy="Upgrade curate to read it.")

@@ -4,17 +4,17 @@ import re
 import shlex
 import sqlite3
 import tarfile
-import tempfile
 import zipfile
 from collections.abc import Iterator
 from contextlib import closing
 from pathlib import Path
 
-from curate.catalog.database import create_catalog
+from curate.catalog.database import BUSY_TIMEOUT_S, create_catalog
 from curate.catalog.folder import CATALOG_FILE, SETTINGS_FILE
 from curate.catalog.samples import filmstrip_path
 from curate.exchange.shipment import Shipment
-from curate_schemas.files import PARTIAL_SUFFIX
+from curate_schemas.errors import CurateError
+from curate_schemas.files import scratch_folder
 from curate_schemas.progress import progress
 from curate_schemas.version import TABLE_NAMES
 
@@ -43,9 +43,8 @@ def write_archive(shipment: Shipment) -> str:
     """Returns the commands that unpack it and train. It holds one folder, which is named after it."""
     out = shipment.out
     inner = _SUFFIX.sub("", out.name)
-    out.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(PARTIAL_SUFFIX, f".{out.name}.", out.parent) as scratch:
-        partial, files = Path(scratch, "archive"), _files(shipment, Path(scratch, CATALOG_FILE))
+    with scratch_folder(out) as scratch:
+        partial, files = scratch / "archive", _files(shipment, scratch / CATALOG_FILE)
         if out.suffix == ".zip":
             # Filmstrips are nearly all of it, and are compressed already.
             with zipfile.ZipFile(partial, "w", strict_timestamps=False) as zipped:
@@ -55,8 +54,8 @@ def write_archive(shipment: Shipment) -> str:
             with tarfile.open(partial, "w" if out.suffix == ".tar" else "w:gz", dereference=True) as tarred:
                 for path, name in files:
                     tarred.add(path, f"{inner}/{name}")
-        # Claiming the name first means that a file which appeared meanwhile is not replaced.
-        out.touch(exist_ok=False)
+        if out.exists():
+            raise CurateError(f"Another command has made {out} meanwhile.", remedy="Use that, or choose a new name.")
         partial.replace(out)
     unpack = "unzip -q" if out.suffix == ".zip" else "tar xf"
     return (
@@ -80,7 +79,8 @@ def _files(shipment: Shipment, catalog: Path) -> Iterator[tuple[Path, str]]:
             if row["sample_id"] not in packed:
                 packed.add(row["sample_id"])
                 parents.add(row["parent_id"] or row["sample_id"])
-                yield shipment.filmstrip(row), row["path"]
+                shipment.filmstrip(row)
+                yield root / row["path"], row["path"]
             advance(1)
     for name in map(filmstrip_path, sorted(parents - packed)):
         yield root / name, name
@@ -90,7 +90,7 @@ def _files(shipment: Shipment, catalog: Path) -> Iterator[tuple[Path, str]]:
 
 def _copy_catalog(source: Path, target: Path, sample_ids: set[str]) -> None:
     create_catalog(target)
-    with closing(sqlite3.connect(target, timeout=60)) as db:
+    with closing(sqlite3.connect(target, timeout=BUSY_TIMEOUT_S)) as db:
         db.execute("ATTACH ? AS whole", [str(source)])
         db.execute("CREATE TEMP TABLE wanted (id TEXT PRIMARY KEY)")
         with db:

@@ -29,7 +29,7 @@ def write(shipment: Shipment) -> None:
     def example(row: ManifestRow) -> bytes:
         made = tf.train.Example()
         feature = made.features.feature
-        feature["filmstrip"].bytes_list.value.append(shipment.filmstrip(row).read_bytes())
+        feature["filmstrip"].bytes_list.value.append(shipment.filmstrip(row))
         feature["label"].int64_list.value.append(shipment.label_ids[row["label"]])
         for name, text in (("sample_id", row["sample_id"]), ("class", row["label"]), ("group", row["group"])):
             feature[name].bytes_list.value.append(text.encode())

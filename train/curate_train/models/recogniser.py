@@ -119,7 +119,7 @@ class Recogniser(ABC):
         """The inputs of a batch of a project's samples."""
         if self.extractor:
             return FeatureCache(project, self.extractor).read(rows)
-        return np.stack([self.prepare(read_frames(project / row["path"])) for row in rows])
+        return np.stack([self.prepare(read_frames(project / row["path"], row["sha256"])) for row in rows])
 
     def judge_stored(
         self, project: Path, rows: Sequence[ManifestRow], batch: int = PREDICTION_BATCH

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from curate_schemas.errors import CurateError
 from curate_schemas.files import unused_name
-from curate_schemas.run import Run, read_run, run_names
+from curate_schemas.run import Run, read_runs
 from curate_train.runs.order import Order
 
 MAX_NAME_LENGTH = 50
@@ -40,10 +40,8 @@ def wanted_name(order: Order, name: str | None, alone: bool) -> str:
 
 def finished_run(order: Order, name: str | None) -> Run | None:
     """A run that this order has already made, as one of several models under this name."""
-    project = order.version.project
-    for each in run_names(project):
-        if each == f"{name}-{order.model}" if name else each.startswith(order.model):
-            run = read_run(project, each)
-            if run.record.order_hash == order.hash:
-                return run
+    for each, run in read_runs(order.version.project).items():
+        named = each == f"{name}-{order.model}" if name else each.startswith(order.model)
+        if named and run.record.order_hash == order.hash:
+            return run
     return None
