@@ -8,7 +8,7 @@ import sys
 from pathlib import Path
 
 from curate.footage.reader import open_reader
-from curate_train.pretrained.detr import DETR, cell_positions
+from curate_train.pretrained.detr import DETR, RANGES, cell_positions
 from curate_train.pretrained.quantising import measure_ranges
 from curate_train.pretrained.runtime import openvino_graph
 
@@ -21,4 +21,4 @@ def example(video):
 
 
 ranges = measure_ranges(openvino_graph(DETR.keras_model()), map(example, sys.argv[1:]))
-DETR.ranges.write_text(json.dumps(ranges) + "\n")
+RANGES.write_text(json.dumps(ranges) + "\n")

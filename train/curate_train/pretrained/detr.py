@@ -1,5 +1,6 @@
 """DETR-R50 as a detector of people."""
 
+import json
 from collections.abc import Callable
 from functools import lru_cache
 from pathlib import Path
@@ -17,12 +18,19 @@ Detector = Callable[[NDArray[np.uint8]], tuple[NDArray[np.float32], NDArray[np.f
 PERSON = 1
 CELL_PIXELS = 32
 WAVES = 64
+RANGES = Path(__file__).with_name("detr_ranges.json")
 
 
 def _build(path: Path) -> Any:
     from curate_train.pretrained.detr_network import build_detr
 
     return build_detr(path)
+
+
+def _quantise(graph: Any, weight_bits: int) -> None:
+    from curate_train.pretrained.quantising import quantise
+
+    quantise(graph, json.loads(RANGES.read_bytes()), weight_bits)
 
 
 DETR = Network(
@@ -34,7 +42,7 @@ DETR = Network(
     ),
     _build,
     graph="people-2",
-    ranges=Path(__file__).with_name("detr_ranges.json"),
+    quantise=_quantise,
 )
 
 

@@ -1,6 +1,5 @@
 """How a frozen network runs: through OpenVINO on a processor, and as the Keras model itself on a GPU."""
 
-import json
 import platform
 import queue
 import threading
@@ -32,8 +31,8 @@ class Network:
     build: Callable[[Path], Any]
     # Names what `build` makes. A change to the layers needs a new name, or an old export would be used.
     graph: str
-    # A JSON file from `measure_ranges`. With one, the network runs in 8-bit integers on an x86 processor.
-    ranges: Path | None = None
+    # Changes its OpenVINO graph to run in 8-bit integers, with weights of so many bits. Used on x86 processors.
+    quantise: Callable[[Any, int], None] | None = None
 
     @property
     def key(self) -> str:
@@ -102,7 +101,7 @@ def _lock(folder: Path) -> FileLock:
 
 def _exported(network: Network) -> Path | None:
     """The network's OpenVINO file, written at first use. None where Keras's back end cannot write it."""
-    bits = _weight_bits() if network.ranges else None
+    bits = _weight_bits() if network.quantise else None
     name = f"{network.key}-{bits}-bit" if bits else network.key
     folder = user_cache_path("curate", ensure_exists=True) / "networks" / name
     path = folder / "network.xml"
@@ -133,11 +132,9 @@ def _weight_bits() -> int | None:
 def _export(network: Network, weight_bits: int | None, path: Path) -> None:
     import openvino
 
-    from curate_train.pretrained.quantising import quantise
-
     graph = openvino_graph(network.keras_model())
-    if network.ranges and weight_bits:
-        quantise(graph, json.loads(network.ranges.read_bytes()), weight_bits)
+    if network.quantise and weight_bits:
+        network.quantise(graph, weight_bits)
     openvino.save_model(graph, path, compress_to_fp16=False)
 
 

@@ -18,6 +18,7 @@ GRID = 7
 HEIGHT, WIDTH = GRID * PATCH_PIXELS, 5 * PATCH_PIXELS
 TOKENS = 77
 END_TOKEN = 49407
+REACHES = Path(__file__).with_name("xclip_reaches.npy")
 
 WEIGHTS = Weights(
     "microsoft/xclip-base-patch32",
@@ -45,7 +46,13 @@ def _build_text(path: Path) -> Any:
     return build_text(path)
 
 
-XCLIP_VIDEO = Network(WEIGHTS, _build_video, graph="video-1")
+def _quantise(graph: Any, weight_bits: int) -> None:
+    from curate_train.pretrained.quantising import quantise_transformer
+
+    quantise_transformer(graph, np.load(REACHES), weight_bits)
+
+
+XCLIP_VIDEO = Network(WEIGHTS, _build_video, graph="video-1", quantise=_quantise)
 XCLIP_TEXT = Network(WEIGHTS, _build_text, graph="text-1")
 
 
