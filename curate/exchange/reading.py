@@ -1,17 +1,17 @@
 """From a file, or a folder of them, to what they say: which format each is, and errors that name the file."""
 
 import configparser
-import csv
 import re
 import zipfile
 import zlib
 from pathlib import Path
 from typing import NamedTuple
 from xml.etree.ElementTree import ParseError
+from xml.parsers.expat import ExpatError
 
 from curate.exchange.annotations import VIDEO_TABLE, Annotated
 from curate.exchange.readers import READERS, load_reader
-from curate_schemas.errors import CurateError
+from curate_schemas.errors import CurateError, first_line
 
 # Where the formats keep their files in a folder. The first layout that finds any is taken.
 _LAYOUTS = (
@@ -24,7 +24,7 @@ _LAYOUTS = (
 # What a file of another shape raises on its way through a reader. An encrypted zip raises a RuntimeError.
 _MISSHAPEN = (
     *(ValueError, LookupError, TypeError, AttributeError, ArithmeticError, RuntimeError, EOFError),
-    *(ParseError, csv.Error, configparser.Error, zipfile.BadZipFile, zlib.error),
+    *(ParseError, ExpatError, configparser.Error, zipfile.BadZipFile, zlib.error),
 )
 
 
@@ -62,7 +62,7 @@ def _read(file: Path, format_name: str) -> list[Annotated]:
     except RecursionError as error:
         raise CurateError(f"{file} is nested too deeply to be {format_name}.", remedy="Export it again.") from error
     except _MISSHAPEN as error:
-        fault = f"it lacks {error}" if isinstance(error, KeyError) else str(error)[:200]
+        fault = f"it lacks {error}" if isinstance(error, KeyError) else first_line(error)
         raise CurateError(
             f"{file} cannot be read as {format_name}: {fault}.",
             remedy="Export it again, or name its format with --format.",
@@ -101,5 +101,5 @@ def _recognised(file: Path) -> str:
     if suffix == ".txt":
         return "mot"
     if suffix == ".csv":
-        return "mot" if re.search(r"^\d+([,;\t] *-?[\d.]+){8}", start, re.MULTILINE) else "ava"
+        return "mot" if re.search(r"^\d[\d.]*([,;\t] *-?[\d.]+){8}", start.replace('"', ""), re.MULTILINE) else "ava"
     raise CurateError(f"There is no telling what {file} is.", remedy=f"Give --format, one of {', '.join(READERS)}.")

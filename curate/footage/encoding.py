@@ -15,8 +15,8 @@ def write_mp4(
 ) -> None:
     """Encode RGB frames of one size. An odd side grows by one repeated pixel. A lower `crf` keeps more detail."""
     with av.open(target, "w", format="mp4") as container:
-        # One thread makes the bytes repeatable, and is the faster for clips this small.
-        options = {"crf": str(crf), "preset": preset, "threads": "1"}
+        # These two make the bytes repeatable, which x264's AVX-512 code is not. One thread is also faster on a clip.
+        options = {"crf": str(crf), "preset": preset, "threads": "1", "x264-params": "cpu-independent=1"}
         stream = container.add_stream("libx264", rate=Fraction(fps).limit_denominator(1001), options=options)
         stream.cctx.pix_fmt = "yuv420p"
         for index, pixels in enumerate(frames):

@@ -10,6 +10,7 @@ import av
 import cv2
 import numpy as np
 from av.stream import Disposition
+from PIL import Image
 
 from curate.footage.picture import Geometry, Picture, geometry_of
 from curate.footage.sources import frame_files, frame_places
@@ -208,6 +209,17 @@ class _FileReader(Reader):
             yield Picture(frame, round(time_s, 6), self.geometry, damaged)
 
 
+def _stated_pixels(file: Path) -> float:
+    """From a picture's header, since a small file can decode to gigabytes. 0 where there is no telling."""
+    try:
+        with Image.open(file) as image:
+            return image.width * image.height
+    except Image.DecompressionBombError:
+        return np.inf
+    except (OSError, ValueError):
+        return 0
+
+
 class _FolderReader(Reader):
     def __init__(self, path: Path, fps: float) -> None:
         super().__init__(path)
@@ -217,14 +229,14 @@ class _FolderReader(Reader):
         first = next(filter(None, map(self._load, self._files)), None)
         if first is None:
             raise CurateError(f"No picture in {path} can be read.", remedy="Save the frames as JPEG or PNG.")
-        if first.width * first.height > MAX_PIXELS:
-            raise CurateError(f"The frames in {path} are larger than 8192 x 8192 pixels.", remedy="Scale them down.")
         self.geometry = Geometry(first.width, first.height)
         self.claimed_duration_s = (places[-1] + 1) / fps
         self.unmarked_loss = places[-1] >= len(places)
 
     def _load(self, file: Path) -> av.VideoFrame | None:
-        with suppress(OSError, cv2.error):
+        if _stated_pixels(file) > MAX_PIXELS:
+            raise CurateError(f"The frame {file} is larger than 8192 x 8192 pixels.", remedy="Scale the frames down.")
+        with suppress(OSError, cv2.error, av.FFmpegError):
             if (pixels := cv2.imdecode(np.fromfile(file, np.uint8), cv2.IMREAD_COLOR_RGB)) is not None:
                 return av.VideoFrame.from_ndarray(pixels, format="rgb24")
         return None

@@ -120,7 +120,7 @@ def _add_statement(arrival: Arrival, other: Statement) -> None:
     first = arrival.statement
     if other.claims is not None:
         first.via = other.via if first.claims is None else first.via
-        first.claims = (first.claims or []) + other.claims
+        first.claims, first.rows = (first.claims or []) + other.claims, other.rows | first.rows
     if group := other.columns.get("stated_group"):
         arrival.other_groups.append(str(group))
     first.columns, first.faulty = other.columns | first.columns, first.faulty or other.faulty

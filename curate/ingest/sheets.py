@@ -1,20 +1,25 @@
 """Reading a table as a spreadsheet saved it or a person typed it."""
 
-import csv
 import re
+import warnings
 import zipfile
 from collections.abc import Iterator, Mapping
+from contextlib import closing, contextmanager, suppress
 from datetime import time, timedelta
 from itertools import islice
 from pathlib import Path
+from typing import Any
+from xml.parsers.expat import ExpatError
 
-from curate_schemas.errors import CurateError
+from curate.ingest.markup import check_xml, unpacked
+from curate_schemas.errors import CurateError, first_line
 from curate_schemas.settings import class_key
 from curate_schemas.tables import plain_text
+from curate_schemas.text import SEPARATORS, Row, refuse_large, refuse_long, text_rows
 
-MAX_TABLE_MB = 200
 MAX_TITLE_LINES = 50
-SEPARATORS = ",;\t|"
+# Of a workbook. Its rows are all given this width, since a cell beyond the header is no sign of a stray separator.
+MAX_COLUMNS = 256
 
 # Each column with the other headings that people give it, the likeliest first.
 HEADINGS = {
@@ -35,15 +40,15 @@ def read_sheet(path: Path, columns: Mapping[str, str]) -> Iterator[tuple[int, di
         raise CurateError(f"There is no column '{min(unknown)}' to map.", f"Choose from {', '.join(HEADINGS)}.")
     if not path.is_file():
         raise CurateError(f"There is no table {path}.", remedy="Check the path.")
-    if path.stat().st_size > MAX_TABLE_MB * 1e6:
-        raise CurateError(f"{path} is larger than {MAX_TABLE_MB} MB.", remedy="Split it into several tables.")
     headings = HEADINGS | {ours: (_heading(theirs),) for ours, theirs in columns.items()}
-    for rows in _readings(path):
-        for _, header in islice(rows, MAX_TITLE_LINES):
-            if "file" in (places := _places(header, headings, path)):
-                if missing := columns.keys() - places.keys():
-                    raise CurateError(f"{path} has no column '{columns[min(missing)]}'.", "Check the heading.")
-                return _cells(rows, header, places)
+    with _readings(path) as readings:
+        for rows in readings:
+            for _, header in islice(rows, MAX_TITLE_LINES):
+                if "file" in (places := _places(header, headings, path)):
+                    if missing := columns.keys() - places.keys():
+                        raise CurateError(f"{path} has no column '{columns[min(missing)]}'.", "Check the heading.")
+                    yield from _cells(rows, header, places)
+                    return
     raise CurateError(
         f"{path} has no column called '{headings['file'][0]}'.",
         remedy="Give it a header such as file,label,group, or name your own with --column file=HEADING.",
@@ -55,7 +60,7 @@ def _heading(text: str) -> str:
 
 
 def _places(header: list[str], headings: Mapping[str, tuple[str, ...]], path: Path) -> dict[str, int]:
-    keys = [_heading(cell) for cell in header]
+    keys = [cell and _heading(cell) for cell in header]
     found = {ours: next((name for name in names if name in keys), None) for ours, names in headings.items()}
     if found["file"] and (twice := next((name for name in found.values() if keys.count(name or "-") > 1), None)):
         raise CurateError(f"{path} has two columns called '{twice}'.", remedy="Rename or delete one of them.")
@@ -63,58 +68,63 @@ def _places(header: list[str], headings: Mapping[str, tuple[str, ...]], path: Pa
 
 
 def _cells(
-    rows: Iterator[tuple[int, list[str]]], header: list[str], places: Mapping[str, int]
+    rows: Iterator[Row], header: list[str], places: Mapping[str, int]
 ) -> Iterator[tuple[int, dict[str, str] | CurateError]]:
     for line, row in rows:
         cells = {name: plain_text(row[place].strip()) if place < len(row) else "" for name, place in places.items()}
         if not any(cells.values()) or row == header or (row[0].startswith("#") and "." not in cells["file"][-5:]):
             continue
-        if any(cell.strip() for cell in row[len(header) :]):
+        if "".join(row[len(header) :]).strip():
             yield line, CurateError("It has more cells than the header.", "Put quotes around a cell with a separator.")
         else:
             yield line, cells
 
 
-def _readings(path: Path) -> Iterator[Iterator[tuple[int, list[str]]]]:
+@contextmanager
+def _readings(path: Path) -> Iterator[Iterator[Iterator[Row]]]:
     """The ways to divide the file into rows: a workbook's sheets, or text at each separator."""
-    if path.suffix.lower() == ".xlsx":
-        yield from _workbook(path)
+    if path.suffix.lower() != ".xlsx":
+        yield (text_rows(path, separator) for separator in SEPARATORS)
         return
-    try:
-        with path.open(encoding="utf-8-sig", newline="") as file:
-            lines = file.readlines()
-    except UnicodeDecodeError as error:
-        raise CurateError(f"{path} is not UTF-8 text.", remedy="Save it as 'CSV UTF-8' or as .xlsx.") from error
-    for separator in SEPARATORS:
-        yield _text_rows(path, lines, separator)
-
-
-def _text_rows(path: Path, lines: list[str], separator: str) -> Iterator[tuple[int, list[str]]]:
-    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
-    try:
-        for row in reader:
-            yield reader.line_num, row
-    except csv.Error as error:
-        raise CurateError(f"{path}, line {reader.line_num}: {error}.", remedy="Check its quotes.") from error
-
-
-def _workbook(path: Path) -> Iterator[Iterator[tuple[int, list[str]]]]:
     from openpyxl import load_workbook
 
-    def text(value: object) -> str:
-        if isinstance(value, time) and not (value.second or value.microsecond) and value != time():
-            # A spreadsheet takes a typed 1:23 for hours and minutes, and shows it as it was typed.
-            return f"{value.hour}:{value.minute:02}"
-        return "" if value is None else str(value.total_seconds() if isinstance(value, timedelta) else value)
+    # They are about styles and extensions that would be lost in saving, and nothing is saved.
+    warnings.filterwarnings("ignore", module="openpyxl")
+    with _opening_workbook(path), zipfile.ZipFile(path) as archive:
+        refuse_large(path, sum(member.file_size for member in archive.infolist()))
+        for member in archive.infolist():
+            # Some parts are pictures.
+            with suppress(ExpatError):
+                check_xml(unpacked(path, archive, member))
+        workbook = load_workbook(path, read_only=True, data_only=True)
+    with closing(workbook):
+        yield (_sheet_rows(path, sheet) for sheet in workbook.worksheets)
 
+
+@contextmanager
+def _opening_workbook(path: Path) -> Iterator[None]:
     try:
-        with zipfile.ZipFile(path) as archive:
-            if sum(member.file_size for member in archive.infolist()) > MAX_TABLE_MB * 1e6:
-                raise CurateError(f"{path} unpacks to more than {MAX_TABLE_MB} MB.", remedy="Save it as CSV.")
-        sheets = load_workbook(path, data_only=True).worksheets
-    except (zipfile.BadZipFile, KeyError, ValueError, SyntaxError) as error:
-        raise CurateError(
-            f"{path} is not a workbook that can be read.", remedy="Save it again as .xlsx or CSV."
-        ) from error
-    for sheet in sheets:
-        yield enumerate(([text(value) for value in row] for row in sheet.values), 1)
+        yield
+    except (CurateError, MemoryError, PermissionError):
+        raise
+    # openpyxl passes on whatever its parsers raise.
+    except Exception as error:
+        cause = f"{path} is not a workbook that can be read: {first_line(error.__cause__ or error)}."
+        raise CurateError(cause, remedy="Save it again as .xlsx or CSV.") from error
+
+
+def _sheet_rows(path: Path, sheet: Any) -> Iterator[Row]:
+    # One stray cell in a far corner would otherwise widen every row to its column.
+    sheet.reset_dimensions()
+    with _opening_workbook(path):
+        for line, values in enumerate(sheet.values, 1):
+            refuse_long(path, line)
+            if any(cells := [_text(value) for value in values[:MAX_COLUMNS]]):
+                yield line, cells + [""] * (MAX_COLUMNS - len(cells))
+
+
+def _text(value: object) -> str:
+    if isinstance(value, time) and not (value.second or value.microsecond) and value != time():
+        # A spreadsheet takes a typed 1:23 for hours and minutes, and shows it as it was typed.
+        return f"{value.hour}:{value.minute:02}"
+    return "" if value is None else str(value.total_seconds() if isinstance(value, timedelta) else value)

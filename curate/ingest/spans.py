@@ -9,7 +9,7 @@ from curate_schemas.errors import CurateError
 
 _TIME = re.compile(r"(?:(?:(\d+):)?(\d+):)?(\d+(?:[.,]\d*)?|[.,]\d+) *(?:s|sec|secs|seconds)?")
 _SPOKEN = re.compile(r"(?:(\d+) *h *)?(?:(\d+) *m(?:in)? *)?(?:(\d+(?:[.,]\d+)?) *s(?:ec)?)?")
-_BRACKETED = re.compile(r"([^\[\];,:][^\[\];]*)\[([^\[\]]*)\]")
+_BRACKETED = re.compile(r"(?<![^\[\];])[,:]*+([^\[\];]++)\[([^\[\]]*+)\]")
 MAX_CELL = 10_000
 
 

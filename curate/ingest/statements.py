@@ -48,6 +48,8 @@ class Statement:
     faulty: bool = False
     # The user typed its own path, and not that of a folder or a table.
     named: bool = False
+    # Where a table makes each claim, as the start of a message about it.
+    rows: dict[Claim, str] = field(default_factory=dict)
 
 
 def gather_statements(
@@ -130,7 +132,7 @@ class _Gathering:
         rows = 0
         for line, cells in read_sheet(table, self._options.get("columns") or {}):
             rows += 1
-            statement = None
+            statement, row = None, f"{table.name}, line {line}: "
             try:
                 if isinstance(cells, CurateError):
                     raise cells
@@ -139,11 +141,11 @@ class _Gathering:
                     continue
                 below.setdefault(source, table.parent)
                 statement = self._from_table.setdefault(source, Statement(source, via="table"))
-                self._take_row(statement, cells)
+                self._take_row(statement, cells, row)
             except CurateError as error:
                 if statement:
                     statement.faulty = True
-                self._report.fail(CurateError(f"{table.name}, line {line}: {error.cause}", error.remedy))
+                self._report.fail(CurateError(row + error.cause, error.remedy))
         if not rows:
             raise CurateError(f"{table} has no rows below its header.", remedy="Add one for each video or span.")
 
@@ -178,7 +180,7 @@ class _Gathering:
             path = path.parent if part == ".." else entries[0]
         return path if path.is_file() or (path.is_dir() and frame_files(path)) else None
 
-    def _take_row(self, statement: Statement, cells: dict[str, str]) -> None:
+    def _take_row(self, statement: Statement, cells: dict[str, str], row: str) -> None:
         split = cells.get("split")
         if split and split.casefold() not in SPLIT_NAMES:
             raise CurateError(f"There is no split '{split}'.", remedy="Choose from train, val, test.")
@@ -203,7 +205,9 @@ class _Gathering:
             statement.claims = statement.claims or []
             # One unknown class in a list of spans does not cost the others.
             unknown = [said for said in spans if not self._is_class(said.label)]
-            statement.claims += [self._claim(said) for said in spans if said not in unknown]
+            claims = [self._claim(said) for said in spans if self._is_class(said.label)]
+            statement.claims += claims
+            statement.rows |= dict.fromkeys(claims, row)
             if unknown:
                 raise CurateError(
                     f"There is no class '{unknown[0].label}'.",

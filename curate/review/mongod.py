@@ -10,12 +10,13 @@ from pathlib import Path
 import platformdirs
 from filelock import FileLock
 
-from curate_schemas.errors import CurateError
+from curate_schemas.errors import CurateError, first_line
 from curate_schemas.progress import log
 
 MONGOD_VARIABLE = "CURATE_MONGOD"
 # One release series, because mongod refuses the files of a later one.
 SERIES = "8.0"
+CHANNEL = "conda-forge"
 SOLVE_TIMEOUT_S = 60
 
 
@@ -68,7 +69,7 @@ def _download(prefix: Path) -> None:
 
     async def install() -> None:
         machine = rattler.VirtualPackage.detect()
-        solving = rattler.solve(["conda-forge"], [f"mongodb {SERIES}.*"], virtual_packages=machine)
+        solving = rattler.solve([CHANNEL], [f"mongodb {SERIES}.*"], virtual_packages=machine)
         await rattler.install(await asyncio.wait_for(solving, SOLVE_TIMEOUT_S), prefix, show_progress=False)
 
     log.info("Downloading mongod, the database that FiftyOne needs (110 MB), once.")
@@ -76,9 +77,8 @@ def _download(prefix: Path) -> None:
         asyncio.run(install())
     # Rattler's errors share no base class.
     except Exception as error:
-        reason = str(error).strip().partition("\n")[0] or type(error).__name__
         raise CurateError(
-            f"Cannot download mongod from conda-forge ({reason}).",
+            f"Cannot download mongod from conda-forge ({first_line(error)}).",
             remedy=f"Connect to the network for this first use, or install MongoDB {SERIES} yourself and set "
             f"{MONGOD_VARIABLE} to its mongod or its folder.",
         ) from error

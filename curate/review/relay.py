@@ -7,6 +7,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from pydantic import BaseModel
 from starlette.requests import Request
 from starlette.responses import PlainTextResponse, Response, StreamingResponse
 
@@ -22,6 +23,10 @@ _PASSED = {
     *("operators", "plugins", "features", "fiftyone", "embeddings", "ontologies", "model_evaluation.svg"),
 }
 _OF_ONE_CONNECTION = {"connection", "keep-alive", "transfer-encoding", "content-length", "date", "server"}
+
+
+class _Listening(BaseModel):
+    initializer: dict[str, Any]
 
 
 class Relay:
@@ -81,7 +86,7 @@ class Relay:
 
         This one gives a tab its opening state and nothing more, so each reviewer keeps their own place.
         """
-        state = await self.ask("opening", (await request.json()).get("initializer"))
+        state = await self.ask("opening", _Listening.model_validate_json(await request.body()).initializer)
 
         async def stream() -> AsyncIterator[str]:
             yield f"event: state_update\ndata: {state}\n\n"

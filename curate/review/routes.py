@@ -18,15 +18,14 @@ from curate.review.edits import save_edits
 from curate.review.page import DATASET, PLUGIN_FOLDER, PLUGIN_URL, page_html, static_folder
 from curate.review.relay import Relay
 from curate.review.wall import Json, Visitor, Wall
-from curate_schemas.errors import CurateError
+from curate_schemas.errors import MISHAPS, CurateError, explained
 from curate_schemas.settings import validation_faults
-
-MAX_BODY_BYTES = 32_000_000
 
 # POST /curate/NAME calls one of these with the wall and the body, read as the type of its second parameter.
 CALLS: dict[str, Callable[[Wall, Any], Json]] = {
     "pick": Wall.pick,
     "page": Wall.page,
+    "upcoming": Wall.upcoming,
     "pulse": Wall.pulse,
     "edits": save_edits,
     "look": closer_look.closer_look,
@@ -77,28 +76,19 @@ class _Assets(StaticFiles):
         return response
 
 
-async def _body(request: Request) -> bytes:
-    body = bytearray()
-    async for chunk in request.stream():
-        body += chunk
-        if len(body) > MAX_BODY_BYTES:
-            raise HTTPException(413, "That request is too large.")
-    return bytes(body)
-
-
 def _failure(_: Request, error: Exception) -> Response:
     if isinstance(error, HTTPException):
         return JSONResponse({"error": error.detail}, error.status_code)
     if isinstance(error, ValidationError):
         return JSONResponse({"error": f"{validation_faults(error)}."}, 422)
-    return JSONResponse({"error": str(error)}, 409)
+    return JSONResponse({"error": str(explained(error))}, 409)
 
 
 def _call_route(source: object, name: str, function: Callable[[Any, Any], Json]) -> Route:
     shape = list(get_type_hints(function).values())[-2]
 
     async def call(request: Request) -> Response:
-        return JSONResponse(await run_in_threadpool(function, source, shape.model_validate_json(await _body(request))))
+        return JSONResponse(await run_in_threadpool(function, source, shape.model_validate_json(await request.body())))
 
     return Route(f"/curate/{name}", call, methods=["POST"])
 
@@ -114,11 +104,11 @@ def review_app(wall: Wall, assistance: Assistance, relay: Relay) -> Starlette:
         return HTMLResponse(html, headers={"cache-control": "no-store"})
 
     async def view(request: Request) -> Response:
-        ids = await relay.ask("sample-ids", View.model_validate_json(await _body(request)).model_dump())
+        ids = await relay.ask("sample-ids", View.model_validate_json(await request.body()).model_dump())
         return JSONResponse({"selection": await run_in_threadpool(wall.select, ids)})
 
     async def leave(request: Request) -> Response:
-        await run_in_threadpool(wall.presence.leave, Visitor.model_validate_json(await _body(request)).browser)
+        await run_in_threadpool(wall.presence.leave, Visitor.model_validate_json(await request.body()).browser)
         return Response(status_code=204)
 
     routes = [
@@ -134,11 +124,12 @@ def review_app(wall: Wall, assistance: Assistance, relay: Relay) -> Starlette:
         *(_call_route(assistance, name, function) for name, function in ASSISTED_CALLS.items()),
         _media_route("/curate/filmstrips/{id}.jpg", media.filmstrip, folder),
         _media_route("/curate/sources/{id}.mp4", closer_look.source_clip, folder),
+        _media_route("/curate/overlays/{id}/{layers}.jpg", closer_look.overlay, wall),
         _media_route("/curate/copies/{id}/{place:int}.jpg", versioning.stored_copy, wall),
         _media_route("/curate/report", mistakes.report, wall),
         Route("/media", lambda request: media.preview(folder, request)),
         Route("/events", relay.events, methods=["POST"]),
         Route("/{rest:path}", relay.forward, methods=["GET", "POST", "PUT", "PATCH", "DELETE"]),
     ]
-    explained = (HTTPException, ValidationError, CurateError, OSError, ClientDisconnect)
-    return Starlette(routes=routes, exception_handlers=dict.fromkeys(explained, _failure))
+    foreseen = (HTTPException, ValidationError, CurateError, ClientDisconnect, *MISHAPS)
+    return Starlette(routes=routes, exception_handlers=dict.fromkeys(foreseen, _failure))

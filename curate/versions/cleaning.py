@@ -17,6 +17,7 @@ from curate_schemas.version import TABLE_NAMES, read_version, version_names
 
 # The browser writes a filmstrip a moment before the catalog names it, and holds no lock meanwhile.
 SETTLED_S = 60
+_INTERRUPTED = "left by interrupted commands"
 _FILMSTRIP = re.compile(r"[0-9a-f]{16}\.jpg")
 
 
@@ -45,6 +46,10 @@ def _size(path: Path) -> int:
     return sum(each.lstat().st_size for each in (path.rglob("*") if path.is_dir() else [path]) if each.is_file())
 
 
+def _settled(path: Path) -> bool:
+    return time.time() - path.stat().st_mtime > SETTLED_S
+
+
 def _unneeded(folder: ProjectFolder) -> Iterator[tuple[str, Path]]:
     needed = _in_versions(folder.root)
     retired: set[str] = set()
@@ -58,16 +63,18 @@ def _unneeded(folder: ProjectFolder) -> Iterator[tuple[str, Path]]:
         name = path.relative_to(folder.root).as_posix()
         if name in needed or not path.is_file():
             continue
-        settled = time.time() - path.stat().st_mtime > SETTLED_S
         if name in retired:
             yield "filmstrips of retired samples", path
         elif name.startswith(f"{COPIES_FOLDER}/") and _FILMSTRIP.fullmatch(path.name):
             yield "augmented copies that are in no version", path
-        elif settled and (_FILMSTRIP.fullmatch(path.name) or path.match(f".*{PARTIAL_SUFFIX}")):
-            yield "left by interrupted commands", path
+        elif _settled(path) and (_FILMSTRIP.fullmatch(path.name) or path.match(f".*{PARTIAL_SUFFIX}")):
+            yield _INTERRUPTED, path
+    for path in folder.root.glob(f"runs/*/.*{PARTIAL_SUFFIX}"):
+        if _settled(path):
+            yield _INTERRUPTED, path
     for pattern in ("versions", "runs", "runs/*/evaluations", "exports"):
         for place in folder.root.glob(pattern):
-            yield from (("left by interrupted commands", path) for path in abandoned(place))
+            yield from ((_INTERRUPTED, path) for path in abandoned(place))
 
 
 def _in_versions(root: Path) -> set[str]:

@@ -3,7 +3,10 @@
 import errno
 from collections.abc import Callable, Iterable
 from functools import cache
+from pathlib import Path
 from typing import TypeVar
+
+from pydantic import ValidationError
 
 from curate_schemas.progress import log
 
@@ -42,6 +45,18 @@ def explained(error: Exception) -> CurateError:
     if number in (errno.EACCES, errno.EPERM, errno.EROFS):
         return CurateError(cause, "Change its permissions, or work on a copy in a folder of your own.")
     return CurateError(cause, "Check the path and the disk, and run the command again.")
+
+
+def first_line(error: BaseException) -> str:
+    """A library's error, short enough to stand in brackets in one of ours."""
+    if isinstance(error, ValidationError):
+        fault = error.errors()[0]
+        return f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}".removeprefix(": ")[:200]
+    return str(getattr(error, "strerror", None) or error).strip().partition("\n")[0][:200] or type(error).__name__
+
+
+def damaged(path: Path | str, remedy: str, error: BaseException | None = None) -> CurateError:
+    return CurateError(f"{path} is missing or damaged{f' ({first_line(error)})' if error else ''}.", remedy)
 
 
 def undamaged(read: Callable[[str], Read], names: Iterable[str]) -> dict[str, Read]:

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from PIL import Image
 from PIL.JpegImagePlugin import JpegImageFile
 
-from curate_schemas.errors import CurateError
+from curate_schemas.errors import CurateError, damaged
 from curate_schemas.words import CROP_HEIGHT, CROP_WIDTH, SAMPLE_FRAMES
 
 JPEG_QUALITY = 88
@@ -28,7 +28,7 @@ def filmstrip_bytes(path: Path | str, sha256: str | None = None) -> bytes:
     try:
         jpeg = Path(path).read_bytes()
     except OSError as error:
-        raise CurateError(f"The filmstrip {path} is missing or damaged ({error.strerror}).", _MEND) from error
+        raise damaged(f"The filmstrip {path}", _MEND, error) from error
     if sha256 and hashlib.sha256(jpeg).hexdigest() != sha256:
         raise CurateError(f"The filmstrip {path} has changed since it was made.", _MEND)
     return jpeg
@@ -42,5 +42,5 @@ def read_frames(path: Path | str, sha256: str | None = None) -> NDArray[np.uint8
                 raise ValueError(f"it is {image.width} x {image.height} pixels")
             strip = np.asarray(image.convert("RGB")).reshape(CROP_HEIGHT, SAMPLE_FRAMES, CROP_WIDTH, 3)
     except (OSError, ValueError, SyntaxError) as error:
-        raise CurateError(f"The filmstrip {path} is missing or damaged ({error}).", _MEND) from error
+        raise damaged(f"The filmstrip {path}", _MEND, error) from error
     return np.ascontiguousarray(strip.transpose(1, 0, 2, 3))

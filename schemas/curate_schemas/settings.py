@@ -3,15 +3,19 @@
 import re
 import tomllib
 import unicodedata
+from collections import Counter
 from pathlib import Path
 
 from pydantic import Field, ValidationError, field_validator
 
 from curate_schemas.errors import CurateError
 from curate_schemas.slicing import Crop, Sampling, Section
+from curate_schemas.text import read_text
 from curate_schemas.versioning import Augmentation, Splitting
 
-MAX_SETTINGS_BYTES = 1_000_000
+MAX_SETTINGS_MB = 1
+# tomllib's time and memory grow with the square of a key's length.
+_DEEP_KEY = re.compile(r"""(?:\.[ \t]*+(?:[\w-]++|"[^"\n]*+"|'[^'\n]*+')[ \t]*+){32}""")
 MAX_CLASS_NAME = 100
 # `curate label` takes these in the place of a class.
 RESERVED_NAMES = ("rejected", "unsure", "unlabelled")
@@ -58,7 +62,7 @@ class Settings(Section):
         names = [class_key(each.name) for each in classes]
         keys = [each.key.casefold() for each in classes if each.key]
         for what, values in (("name", names), ("key", keys)):
-            if twice := next((value for value in values if values.count(value) > 1), None):
+            if twice := next((value for value, count in Counter(values).items() if count > 1), None):
                 raise ValueError(f"two classes have the {what} '{twice}'")
         return classes
 
@@ -75,13 +79,12 @@ def validation_faults(error: ValidationError) -> str:
 
 def read_settings(path: Path) -> Settings:
     remedy = "Correct the file; docs/settings.md lists every setting."
-    if path.stat().st_size > MAX_SETTINGS_BYTES:
-        raise CurateError(f"{path} is larger than 1 MB.", remedy=remedy)
+    text = read_text(path, MAX_SETTINGS_MB)
     try:
-        return Settings.model_validate(tomllib.loads(path.read_text(encoding="utf-8-sig")))
-    except UnicodeDecodeError as error:
-        raise CurateError(f"{path} is not UTF-8 text.", remedy="Save it as UTF-8.") from error
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise CurateError(f"{path} is not valid TOML: {error}.", remedy=remedy) from error
+        if _DEEP_KEY.search(text):
+            raise ValueError("a key has more than 32 parts")
+        return Settings.model_validate(tomllib.loads(text))
     except ValidationError as error:
         raise CurateError(f"{path}: {validation_faults(error)}.", remedy=remedy) from error
+    except (ValueError, RecursionError) as error:
+        raise CurateError(f"{path} is not valid TOML: {error}.", remedy=remedy) from error

@@ -12,7 +12,7 @@ from typing import Literal, get_args
 from pydantic import BaseModel, TypeAdapter
 from typing_extensions import TypedDict
 
-from curate_schemas.errors import CurateError, undamaged
+from curate_schemas.errors import CurateError, damaged, undamaged
 from curate_schemas.slicing import Crop, Sampling
 from curate_schemas.tables import read_table, write_table
 from curate_schemas.versioning import Augmentation, Splitting
@@ -139,11 +139,7 @@ class Version:
                 raise CurateError(f"{path} has changed, and a version is frozen.", _REMAKE)
             yield from rows()
         except (OSError, ValueError) as error:
-            raise _damaged(path) from error
-
-
-def _damaged(path: Path) -> CurateError:
-    return CurateError(f"{path} is missing or damaged.", _REMAKE)
+            raise damaged(path, _REMAKE, error) from error
 
 
 def version_names(project: Path) -> list[str]:
@@ -173,7 +169,7 @@ def _open_version(folder: Path) -> Version:
     try:
         record = VersionRecord.model_validate_json(path.read_text(encoding="utf-8-sig"))
     except (OSError, ValueError) as error:
-        raise _damaged(path) from error
+        raise damaged(path, _REMAKE, error) from error
     if record.format > VERSION_FORMAT:
         raise CurateError(f"Version {record.name} was made by a newer curate.", remedy="Upgrade curate to read it.")
     return Version(folder, record)

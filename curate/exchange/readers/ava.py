@@ -6,7 +6,8 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from curate.exchange.annotations import Annotated, Mark, Person, Span
-from curate.exchange.readers.text import bad_row, number, read_rows, read_text
+from curate.exchange.readers.text import bad_row, number, read_rows
+from curate_schemas.text import read_text
 from curate_schemas.words import Box
 
 # AVA annotates this stretch of each film, and many people keep only that.
@@ -27,7 +28,7 @@ def read(path: Path) -> Iterator[Annotated]:
             second, x1, y1, x2, y2, person = map(number, [*numbers, identity])
             boxes[video][person][second] = (x1, y1, x2, y2)
             if action:
-                actions[video, person][names.get(number(action), action)].add(second)
+                actions[video, person][names.get(number(action), action.removesuffix(".0"))].add(second)
         except ValueError as error:
             raise bad_row(path, line, _COLUMNS) from error
     for video, people in boxes.items():
@@ -59,7 +60,7 @@ def _action_names(folder: Path) -> dict[float, str]:
     """From the lists beside the file. Without one, an action is called by its number."""
     names: dict[float, str] = {}
     for listing in sorted({*folder.glob("*.pbtxt"), *folder.glob("*action_list*")}):
-        for entry in re.findall(r'\{((?:"(?:[^"\\]|\\.)*"|[^}"])*)\}', read_text(listing)):
+        for entry in re.findall(r'\{((?:"(?:[^"\\\n]|\\.){0,1000}+"|[^{}"]){0,1000}+)\}', read_text(listing)):
             if name := re.search(r'\bname\s*:\s*"((?:[^"\\]|\\.)*)"', entry):
                 # Protocol buffers leave out an id of 0.
                 stated = re.search(r"\b(?:label_)?id\s*:\s*(\d+)", entry.replace(name[0], ""))

@@ -4,15 +4,16 @@ import zipfile
 from collections.abc import Iterator
 from itertools import groupby
 from pathlib import Path
-from xml.etree.ElementTree import Element, TreeBuilder, XMLParser, parse
+from xml.etree.ElementTree import Element, fromstring
 
 from curate.exchange.annotations import Annotated, Mark, Person, Span
-from curate.exchange.readers.text import number, refuse_large
+from curate.exchange.readers.text import number
+from curate.ingest.markup import check_xml, unpacked
 from curate_schemas.errors import CurateError
 from curate_schemas.progress import counted
 from curate_schemas.settings import class_key
+from curate_schemas.text import refuse_large
 
-MAX_DEPTH = 32
 _ACTION_ATTRIBUTES = ("action", "actions", "activity", "behaviour", "behavior", "class", "label")
 _NO_ACTION = ("", "none", "undefined", "unknown")
 _AS_VIDEO = "Export each task on its own as 'CVAT for video 1.1'."
@@ -39,33 +40,15 @@ def read(path: Path) -> Iterator[Annotated]:
     yield found
 
 
-class _PlainTree(TreeBuilder):
-    """Refuses what CVAT never writes, and what can make a small file take all memory: entities and deep nesting."""
-
-    depth = 0
-
-    def doctype(self, *_: object) -> None:
-        raise ValueError("it has a DOCTYPE, and entities are not read")
-
-    def start(self, tag: str, attributes: dict[str, str], /) -> Element:
-        self.depth += 1
-        if self.depth > MAX_DEPTH:
-            raise ValueError(f"its elements are nested more than {MAX_DEPTH} deep")
-        return super().start(tag, attributes)
-
-    def end(self, tag: str, /) -> Element:
-        self.depth -= 1
-        return super().end(tag)
-
-
 def _root(path: Path) -> Element:
-    parser = XMLParser(target=_PlainTree())
-    if path.suffix.lower() != ".zip":
-        refuse_large(path, path.stat().st_size)
-        return parse(path, parser).getroot()
-    with zipfile.ZipFile(path) as archive, archive.open("annotations.xml") as content:
-        refuse_large(path, archive.getinfo("annotations.xml").file_size)
-        return parse(content, parser).getroot()
+    refuse_large(path, path.stat().st_size)
+    if path.suffix.lower() == ".zip":
+        with zipfile.ZipFile(path) as archive:
+            xml = unpacked(path, archive, archive.getinfo("annotations.xml"))
+    else:
+        xml = path.read_bytes()
+    check_xml(xml)
+    return fromstring(xml)
 
 
 def _mark(box: Element) -> Mark:

@@ -1,11 +1,10 @@
 """Kinetics: one label for a stretch of a video, in seconds, with its official split."""
 
-import json
 from collections.abc import Iterator
 from pathlib import Path
 
 from curate.exchange.annotations import Annotated, Span
-from curate.exchange.readers.text import number, read_text
+from curate.exchange.readers.text import number, read_json
 from curate.ingest.sheets import read_sheet
 from curate.ingest.spans import parse_time
 from curate.ingest.statements import SPLIT_NAMES
@@ -16,7 +15,7 @@ _COLUMNS = {"file": "youtube_id", "start": "time_start", "end": "time_end"}
 
 def read(path: Path) -> Iterator[Annotated]:
     if path.suffix.lower() == ".json":
-        for video, entry in json.loads(read_text(path)).items():
+        for video, entry in read_json(path).items():
             start_s, end_s = map(number, entry["annotations"]["segment"])
             span = Span(entry["annotations"].get("label") or "", start_s, end_s)
             yield _clip(path, video, span, entry.get("subset") or "")

@@ -1,6 +1,5 @@
 """Label Studio's JSON and JSON-MIN. Frames count from 1 at the project's rate, and boxes are percentages."""
 
-import json
 import math
 import re
 from collections.abc import Iterator
@@ -9,8 +8,9 @@ from typing import Any
 from urllib.parse import parse_qs, unquote, urlsplit
 
 from curate.exchange.annotations import Annotated, Mark, Person, Span
-from curate.exchange.readers.text import number, read_text
+from curate.exchange.readers.text import number, read_json
 from curate.footage.sources import VIDEO_SUFFIXES
+from curate_schemas.text import read_text
 
 # Label Studio counts frames at this rate, whatever the video's own, unless its config gives another.
 DEFAULT_RATE = 24
@@ -20,7 +20,7 @@ _UPLOAD_PREFIX = re.compile(r"^[0-9a-f]{8}-")
 
 
 def read(path: Path) -> Iterator[Annotated]:
-    document = json.loads(read_text(path))
+    document = read_json(path)
     beside = [folder / "config.xml" for folder in (path.parent, path.parent.parent)]
     config = next((read_text(each) for each in beside if each.is_file()), "")
     for task in document if isinstance(document, list) else [document]:

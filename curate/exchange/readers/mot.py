@@ -8,7 +8,8 @@ from pathlib import Path
 import numpy as np
 
 from curate.exchange.annotations import Annotated, Mark, Person, Span
-from curate.exchange.readers.text import bad_row, number, read_rows, read_text
+from curate.exchange.readers.text import bad_row, number, read_rows
+from curate_schemas.text import read_text
 
 # Without labels.txt: no class, pedestrian, person on a vehicle and static person.
 _PEOPLE = (-1, 1, 2, 7)

@@ -1,47 +1,40 @@
-"""Reading the files of other tools: their text, rows and numbers."""
+"""Reading the files of other tools: their JSON, rows and numbers."""
 
-import csv
+import json
 import math
 import re
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
-from curate.ingest.sheets import SEPARATORS
+from curate.ingest.markup import MAX_ELEMENTS
 from curate_schemas.errors import CurateError
+from curate_schemas.tables import with_point
+from curate_schemas.text import SEPARATORS, Row, open_text, read_text, text_rows
 
-MAX_FILE_MB = 200
-_DECIMAL_COMMA = re.compile(r"^(-?\d+),(\d+)$")
 # Every row has two numbers side by side, and no title or header has.
 _TWO_NUMBERS = re.compile(r"(^| )-?[\d.]+ -?[\d.]+( |$)")
 
 
-def refuse_large(path: Path, size: int) -> None:
-    if size > MAX_FILE_MB * 1e6:
-        raise CurateError(f"{path} holds more than {MAX_FILE_MB} MB.", remedy="Export it in several parts.")
-
-
-def read_text(path: Path) -> str:
-    refuse_large(path, path.stat().st_size)
-    try:
-        return path.read_text(encoding="utf-8-sig")
-    except UnicodeDecodeError as error:
-        raise CurateError(f"{path} is not UTF-8 text.", remedy="Save it as UTF-8.") from error
-
-
-def read_rows(path: Path) -> Iterator[tuple[int, list[str]]]:
-    """The line and the cells of each row of a CSV file, without empty cells at its end. A header is left out."""
+def read_json(path: Path) -> Any:
     text = read_text(path)
-    separator = max(SEPARATORS, key=text.count)
-    reader = csv.reader(text.splitlines(), delimiter=separator, skipinitialspace=True)
+    if text.count("{") + text.count("[") > MAX_ELEMENTS:
+        raise ValueError(f"it has more than {MAX_ELEMENTS:,} objects and arrays")
+    return json.loads(text)
+
+
+def read_rows(path: Path) -> Iterator[Row]:
+    """The rows of a CSV file, without empty cells at their ends. A header is left out."""
+    with open_text(path) as file:
+        separator = max(SEPARATORS, key=file.read(100_000).count)
     heading = True
-    for row in reader:
-        # A spreadsheet that separates with semicolons also writes decimal commas.
-        cells = [_DECIMAL_COMMA.sub(r"\1.\2", cell.strip()) if separator == ";" else cell.strip() for cell in row]
+    for line, row in text_rows(path, separator):
+        cells = [with_point(cell.strip()) if separator == ";" else cell.strip() for cell in row]
         while cells and not cells[-1]:
             cells.pop()
         heading = heading and not _TWO_NUMBERS.search(" ".join(cells))
         if cells and not heading and not cells[0].startswith("#"):
-            yield reader.line_num, cells
+            yield line, cells
 
 
 def number(value: object) -> float:
