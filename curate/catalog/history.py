@@ -39,4 +39,4 @@ def read_label_events(folder: ProjectFolder, *, sample_id: str | None = None) ->
             ORDER BY event.id""",
             sample_id,
         )
-    return [LabelEvent(str(folder.root / path), *rest) for path, *rest in rows]
+    return [LabelEvent(folder.absolute_path(path), *rest) for path, *rest in rows]

@@ -1,6 +1,7 @@
 """The catalog's samples."""
 
 import json
+import os
 from collections.abc import Collection, Iterable
 from functools import cache
 from typing import NamedTuple
@@ -105,7 +106,7 @@ def read_samples(
         where, parameters = "NOT sample.retired AND sample.video_id = ?", [video_id]
     else:
         where, parameters = "NOT sample.retired", []
-    absolute = cache(lambda path: str(folder.root / path))
+    absolute = cache(folder.absolute_path)
     samples = [
         Sample._make((row[0], absolute(row[1]), *row[2:9], filmstrip_path(row[0]), *row[9:]))
         for row in folder.db.rows(f"{_SELECT} WHERE {where}", *parameters)
@@ -120,6 +121,11 @@ def read_cuts(db: Database, video_id: str) -> list[Cut]:
         Cut(sample_id, track_id, tuple(json.loads(times)), tuple(map(tuple, json.loads(windows))), bool(drawn))
         for sample_id, track_id, times, windows, drawn in db.rows(sql, video_id)
     ]
+
+
+def lacks_filmstrips(folder: ProjectFolder, video_id: str) -> bool:
+    ids = folder.db.rows("SELECT id FROM samples WHERE video_id = ? AND NOT retired", video_id)
+    return not all(os.access(folder.absolute_path(filmstrip_path(sample_id)), os.F_OK) for (sample_id,) in ids)
 
 
 def add_samples(db: Database, samples: Collection[NewSample], *, replacing: Iterable[str] = ()) -> None:

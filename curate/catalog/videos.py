@@ -60,7 +60,7 @@ def read_videos(folder: ProjectFolder, *, video_id: str | None = None, removed: 
         rows = folder.db.rows(f"{sql} ORDER BY path, id", removed)
     else:
         rows = folder.db.rows(f"{sql} AND id = ?", removed, video_id)
-    return [Video(found, str(folder.root / path), *rest) for found, path, *rest in rows]
+    return [Video(found, folder.absolute_path(path), *rest) for found, path, *rest in rows]
 
 
 def find_videos(folder: ProjectFolder, names: Iterable[str | Path]) -> list[Video]:

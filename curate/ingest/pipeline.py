@@ -11,7 +11,7 @@ from curate.catalog.classes import read_classes
 from curate.catalog.folder import ProjectFolder
 from curate.catalog.imports import ingested_via, labelled_times, replace_ingested_labels
 from curate.catalog.labels import Author, login_name
-from curate.catalog.samples import add_samples, filmstrip_path, read_cuts
+from curate.catalog.samples import add_samples, lacks_filmstrips, read_cuts
 from curate.catalog.tracks import add_tracks, read_tracks, retire_tracks
 from curate.catalog.videos import (
     NO_SAMPLES,
@@ -155,10 +155,10 @@ class _Ingest:
         asked = video.id not in scanned and (video.id in self.arrivals or not self.arrivals)
         if not video.outcome or not (outdated or asked):
             return None
-        cuts, spans = read_cuts(self.db, video.id), self._spans(video.id)
-        if not (outdated or spans) and all((self.folder.root / filmstrip_path(cut.sample_id)).exists() for cut in cuts):
+        spans = self._spans(video.id)
+        if not (outdated or spans or lacks_filmstrips(self.folder, video.id)):
             return None
-        tracks = list(read_tracks(self.db, video.id).values())
+        cuts, tracks = read_cuts(self.db, video.id), list(read_tracks(self.db, video.id).values())
         parts_s = [np.frombuffer(times) for times in read_frame_times(self.db, video.id)]
         decided = labelled_times(self.db, video.id) if outdated else {}
         settings = self.settings.sampling, self.settings.crop
