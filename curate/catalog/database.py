@@ -26,6 +26,18 @@ _REMEDIES = {
 }
 
 
+@contextmanager
+def failures_explained(path: Path) -> Iterator[None]:
+    """Gives a remedy to what SQLite says of a full, busy, read-only or damaged catalog."""
+    try:
+        yield
+    except sqlite3.DatabaseError as error:
+        remedy = _REMEDIES.get(getattr(error, "sqlite_errorcode", 0) & 0xFF)
+        if remedy is None:
+            raise
+        raise CurateError(f"Cannot use {path}: {error}.", remedy=remedy) from error
+
+
 def create_catalog(path: Path) -> None:
     with closing(sqlite3.connect(":memory:")) as connection:
         connection.executescript(Path(__file__).with_name("schema.sql").read_text(encoding="utf-8"))
@@ -59,18 +71,8 @@ class Database:
             self._thread.connection = connection
         return self._thread.connection
 
-    @contextmanager
-    def _explained(self) -> Iterator[None]:
-        try:
-            yield
-        except sqlite3.DatabaseError as error:
-            remedy = _REMEDIES.get(getattr(error, "sqlite_errorcode", 0) & 0xFF)
-            if remedy is None:
-                raise
-            raise CurateError(f"Cannot use {self.path}: {error}.", remedy=remedy) from error
-
     def rows(self, sql: str, *parameters: object) -> list[Any]:
-        with self._explained():
+        with failures_explained(self.path):
             return self._connection.execute(sql, parameters).fetchall()
 
     def value(self, sql: str, *parameters: object) -> Any:
@@ -88,7 +90,7 @@ class Database:
     @contextmanager
     def transaction(self) -> Iterator[None]:
         """All or nothing, and durable once the outermost block has ended."""
-        with self._explained():
+        with failures_explained(self.path):
             connection = self._connection
             if connection.in_transaction:
                 yield

@@ -250,7 +250,8 @@ class _Ingest:
         for claim in statement.claims:
             if claim.start_s >= end_s:
                 cause = f"A span of {statement.path} starts at {claim.start_s:g} s, and the video ends at {end_s:g} s."
-                self.report.fail(CurateError(cause, remedy="Correct its times, which are seconds and not frames."))
+                remedy = "Correct its times, which are seconds and not frames."
+                self.report.fail(CurateError(statement.rows.get(claim, "") + cause, remedy))
         imported, proposed = assign_claims(
             statement.claims, list(read_tracks(self.db, video_id).values()), self.classes
         )

@@ -18,13 +18,15 @@ from curate.review.mongod import MONGOD_VARIABLE, in_use, mongod_command
 from curate.review.page import PLUGIN_FOLDER
 from curate.review.subject import Subject
 from curate.review.tether import Tethered
-from curate_schemas.errors import CurateError
+from curate_schemas.errors import FREE_SPACE, CurateError
 from curate_schemas.progress import log
 
 # The wall has the processor to itself for this long, unless something asks for FiftyOne sooner.
 HEAD_START_S = 2
 # A process that lasts this long has started well, and its death is no sign of a broken cache.
 SETTLED_S = 120
+# With less than this free, the disk is the likely cause of a failure.
+NEEDED_BYTES = 50_000_000
 
 
 class Backstage:
@@ -43,6 +45,11 @@ class Backstage:
 
     def tend(self) -> None:
         """Start both, or start them again if one has died. Call it a few times a second."""
+        if self._children and not (self._home / "mongodb" / "mongod.lock").exists():
+            log.info("cache/ was deleted, so FiftyOne's database is built again. The wall keeps saving.")
+            self._stop_children(gently=False)
+            shutil.rmtree(self._home / "mongodb", ignore_errors=True)
+            self._started = time.monotonic()
         for name, child in self._children.items():
             if (code := child.exit_code) is not None:
                 self._recover(name, code)
@@ -62,6 +69,8 @@ class Backstage:
         self._failures = self._failures + failed if time.monotonic() - self._started < SETTLED_S else 0
         self._started = time.monotonic()
         if self._failures > 2:
+            if shutil.disk_usage(self._folder.root).free < NEEDED_BYTES:
+                raise CurateError(f"The disk is too full for {name}.", FREE_SPACE)
             raise CurateError(
                 f"{name} keeps stopping, with exit code {code}. Every saved edit is in the catalog.",
                 remedy=f"{self._home / name}.log says why. Set {MONGOD_VARIABLE} to use another mongod.",

@@ -83,6 +83,9 @@ class Guard:
             message = await receive()
             received += len(message.get("body", b""))
             if received > MAX_BODY_BYTES:
+                # The rest is thrown away. Left unread, it would block the connection for good.
+                while message.get("more_body"):
+                    message = await receive()
                 raise HTTPException(413, f"A request may hold {MAX_BODY_BYTES // 10**6} MB.")
             return message
 

@@ -46,9 +46,11 @@ def jpeg_file(folder: ProjectFolder, path: str) -> Response:
     if not (file.is_relative_to((folder.root / "samples").resolve()) or file.is_relative_to(folder.root / "versions")):
         raise HTTPException(403, "That file is outside the project.")
     try:
-        return Response(file.read_bytes(), media_type="image/jpeg", headers=_FOREVER)
+        jpeg = file.read_bytes()
     except OSError as error:
         raise HTTPException(404, "The filmstrip is missing.") from error
+    # A browser must not keep one that is cut short, or it would go on showing that once it is mended.
+    return Response(jpeg, media_type="image/jpeg", headers=_FOREVER if jpeg.endswith(b"\xff\xd9") else None)
 
 
 @lru_cache(_PREVIEWS_KEPT)

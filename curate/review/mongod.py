@@ -89,6 +89,8 @@ def mongod_command(program: Path, data: Path, socket: Path) -> list[str]:
     return [
         *(str(program), "--dbpath", str(data), "--bind_ip", str(socket), "--nounixsocket", "--quiet"),
         *("--wiredTigerCacheSizeGB", "0.5", "--setParameter", "diagnosticDataCollectionEnabled=false"),
+        # Its journal would otherwise take 200 MB of every project.
+        *("--wiredTigerEngineConfigString", "log=(file_max=10MB,prealloc=false)"),
     ]
 
 

@@ -73,7 +73,8 @@ def validation_faults(error: ValidationError) -> str:
     for fault in error.errors():
         place = ".".join(str(part + 1 if isinstance(part, int) else part) for part in fault["loc"])
         unknown = fault["type"] == "extra_forbidden"
-        faults.append(f"{place}: {'no such setting' if unknown else fault['msg'].removeprefix('Value error, ')}")
+        what = "no such setting" if unknown else fault["msg"].removeprefix("Value error, ")
+        faults.append(f"{place}: {what}" if place else what)
     return "; ".join(faults)
 
 

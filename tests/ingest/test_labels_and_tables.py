@@ -83,7 +83,7 @@ def test_bad_rows_are_reported_with_their_lines_and_the_rest_is_used(project, cl
 
 def test_a_span_after_the_end_of_its_video_is_reported(project, clips):
     (failure,) = ingest_table(project, clips, "file,label,start,end\nb.mp4,run,30,60\n").failures
-    assert "starts at 30 s, and the video ends at 2 s" in failure.error
+    assert ", line 2: " in failure.error and "starts at 30 s, and the video ends at 2 s" in failure.error
 
 
 def test_a_corrected_table_updates_imported_labels_and_groups_but_not_a_review(project, clips):

@@ -26,7 +26,7 @@ def write(shipment: Shipment) -> None:
     needed, free = shipment.sizes.total() * math.prod(shape), shutil.disk_usage(shipment.out).free
     if needed > free:
         raise CurateError(
-            f"The arrays need {needed / 1e9:.1f} GB, and the disk has {free / 1e9:.1f} GB free.",
+            f"The arrays need {needed / 1e6:,.0f} MB, and the disk has {free / 1e6:,.0f} MB free.",
             remedy="Export to another disk, or use --gray or --format tfrecord, which are smaller.",
         )
     with ExitStack() as files:

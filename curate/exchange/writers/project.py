@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from contextlib import closing
 from pathlib import Path
 
-from curate.catalog.database import BUSY_TIMEOUT_S, create_catalog
+from curate.catalog.database import BUSY_TIMEOUT_S, create_catalog, failures_explained
 from curate.catalog.folder import CATALOG_FILE, SETTINGS_FILE
 from curate.catalog.samples import filmstrip_path
 from curate.exchange.shipment import Shipment
@@ -90,7 +90,7 @@ def _files(shipment: Shipment, catalog: Path) -> Iterator[tuple[Path, str]]:
 
 def _copy_catalog(source: Path, target: Path, sample_ids: set[str]) -> None:
     create_catalog(target)
-    with closing(sqlite3.connect(target, timeout=BUSY_TIMEOUT_S)) as db:
+    with failures_explained(target), closing(sqlite3.connect(target, timeout=BUSY_TIMEOUT_S)) as db:
         db.execute("ATTACH ? AS whole", [str(source)])
         db.execute("CREATE TEMP TABLE wanted (id TEXT PRIMARY KEY)")
         with db:

@@ -1,8 +1,9 @@
 """SPLIT-00000-of-0000N.tfrecord: an Example a sample, which holds its filmstrip as it is stored."""
 
+import errno
 import math
 from collections.abc import Iterator
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
 from itertools import cycle
 
 from curate.exchange.shipment import Shipment
@@ -41,7 +42,7 @@ def write(shipment: Shipment) -> None:
         names[split] = [f"{split}-{shard:05}-of-{count:05}.tfrecord" for shard in range(count)]
     # The manifest is sorted by class. Dealing it round gives every shard all classes, so a small buffer mixes them.
     turns = {split: cycle(shards) for split, shards in names.items()}
-    with ExitStack() as files:
+    with _as_os_error(), ExitStack() as files:
         shards = {
             name: files.enter_context(tf.io.TFRecordWriter(str(shipment.out / name)))
             for some in names.values()
@@ -54,7 +55,14 @@ def write(shipment: Shipment) -> None:
                 shards[name].write(record)
                 yield row, name
 
-        try:
-            shipment.write_manifest(dealt())
-        except tf.errors.OpError as error:
-            raise OSError(error.message) from error
+        shipment.write_manifest(dealt())
+
+
+@contextmanager
+def _as_os_error() -> Iterator[None]:
+    """A shard can also fail as it is opened or closed."""
+    try:
+        yield
+    except tf.errors.OpError as error:
+        full = isinstance(error, tf.errors.ResourceExhaustedError)
+        raise OSError(errno.ENOSPC if full else errno.EIO, error.message) from error
