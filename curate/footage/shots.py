@@ -15,7 +15,8 @@ from curate_schemas.words import WHOLE, Box
 # How many instants on each side a change is compared with.
 NEIGHBOURS = 3
 CUT_CHANGE = 0.3
-CUT_PEAK = 2.5
+# A cut is this many times the change around it. In fast action no change could be, and this much more is enough.
+CUT_PEAK, CUT_RISE = 2.5, 0.35
 BAR_BRIGHTNESS = 20
 # A dark scene that is filmed has noise above this.
 PURE_BLACK = 3
@@ -43,8 +44,8 @@ def with_cuts(glances: Iterable[Glance]) -> Iterator[Glance]:
 def _is_cut(window: Sequence[tuple[Glance, float] | None]) -> bool:
     earlier, before, centre, after = window[NEIGHBOURS - 2 : NEIGHBOURS + 2]
     assert before and centre
-    others = [each[1] for each in window if each and each is not centre]
-    if centre[1] < CUT_PEAK * np.median(others):
+    usual = float(np.median([each[1] for each in window if each and each is not centre]))
+    if centre[1] < min(CUT_PEAK * usual, usual + CUT_RISE):
         return False
     # A flash, or someone passing the lens, is over at once.
     across = [(before, after), (earlier, centre)]
