@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from dataclasses import dataclass
+from functools import cache, partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -85,6 +86,15 @@ class Job:
     def _open(self, machine: Machine) -> Reader:
         return open_reader(Path(self.video.path), self.video.fps, threads=machine.decoder_threads)
 
+    @staticmethod
+    def _pictures_at(
+        machine: Machine, reader: Callable[[], Reader], held: Mapping[float, Picture], times_s: list[float]
+    ) -> Iterator[Picture]:
+        """Only those that are not `held` are decoded."""
+        for time_s in times_s:
+            machine.reached(time_s)
+            yield held.get(time_s) or next(reader().pictures_at([time_s]))
+
 
 @dataclass(frozen=True)
 class ScanJob(Job):
@@ -97,24 +107,17 @@ class ScanJob(Job):
         with ExitStack() as stack:
             reader = stack.enter_context(self._open(machine))
             pool = stack.enter_context(ThreadPoolExecutor(AHEAD + 1))
-            second: list[Reader] = []
+            second_reader = cache(lambda: stack.enter_context(self._open(machine)))
 
             def new_follower() -> Follower | GivenFollower:
                 if self.given is not None or self.video.detector == NO_DETECTOR:
                     return GivenFollower(WHOLE_PICTURE if self.given is None else self.given)
                 return Follower(load_detector(self.video.detector, machine.detector_streams), pool)
 
-            def pictures_at(times_s: list[float]) -> Iterator[Picture]:
-                if all(time_s in part.held for time_s in times_s):
-                    yield from (part.held[time_s] for time_s in times_s)
-                    return
-                second[:] = second or [stack.enter_context(self._open(machine))]
-                for picture in second[0].pictures_at(times_s):
-                    machine.reached(picture.time_s)
-                    yield picture
-
-            rate = self.sampling.frames_per_s
-            for part in scan(reader, self.video.id, self.start, rate, new_follower, machine.reached):
+            rate, uncapped = self.sampling.frames_per_s, self.video.max_per_hour is None
+            parts = scan(reader, self.video.id, self.start, rate, new_follower, machine.reached, cutting_all=uncapped)
+            for part in parts:
+                pictures_at = partial(self._pictures_at, machine, second_reader, part.held)
                 frames_s = np.array(part.frame_times_s, "<f8")
                 samples = store_samples(self.root, self._plans(part.tracks, frames_s, {}), pictures_at, reader.geometry)
                 part.held.clear()
@@ -166,11 +169,6 @@ class RecutJob(Job):
         samples = []
         if plans := [plan for plan in plans if plan.cut.sample_id not in whole]:
             with self._open(machine) as reader:
-
-                def pictures_at(times_s: list[float]) -> Iterator[Picture]:
-                    for picture in reader.pictures_at(times_s):
-                        machine.reached(picture.time_s)
-                        yield picture
-
+                pictures_at = partial(self._pictures_at, machine, lambda: reader, {})
                 samples = store_samples(self.root, plans, pictures_at, reader.geometry)
         yield Recut(samples, [cut.sample_id for cut in unwanted] if self.replace else [])

@@ -22,8 +22,10 @@ from curate_schemas.words import SAMPLE_FRAMES
 SHORTEST_PART_S = 30.0
 # A part ends here in any case, and its tracks with it. This bounds both memory and the work lost to a crash.
 LONGEST_PART_S = 180.0
-# A part whose frames fit in this much memory is cropped without being decoded a second time.
-HELD_BYTES = 200_000_000
+# So much of a part's frames is held, to be cropped without being decoded a second time.
+HELD_BYTES = 500_000_000
+# Large frames fill that in seconds, so past this a cut ends the part, and the next shot finds room.
+HELD_AT_A_CUT_BYTES = 150_000_000
 PROMINENT_PEOPLE = 3
 
 
@@ -100,8 +102,13 @@ def scan(
     frames_per_s: float,
     new_follower: Callable[[], Follower | GivenFollower],
     reached: Callable[[float], None],
+    *,
+    cutting_all: bool,
 ) -> Iterator[Scanned]:
-    """The parts of a video after `start`. `reached` hears of each time that is passed."""
+    """The parts of a video after `start`. `reached` hears of each time that is passed.
+
+    Unless the caller is `cutting_all` of the samples, parts stay long, since a cap chooses within each.
+    """
     unassigned_s: list[float] = []
     first_pictures: list[Picture] = []
 
@@ -109,7 +116,7 @@ def scan(
         for picture in reader.pictures(start.last_s + 1e-6):
             unassigned_s.append(picture.time_s)
             # A clip shorter than a sample is cropped from frames between the instants too.
-            if len(first_pictures) < 3 * SAMPLE_FRAMES and picture.stored_bytes < HELD_BYTES / 100:
+            if len(first_pictures) < 3 * SAMPLE_FRAMES and picture.stored_bytes < HELD_BYTES / 250:
                 first_pictures.append(picture)
             yield picture
 
@@ -129,8 +136,9 @@ def scan(
         blank = not glance.usable and not damaged
         length_s = glance.time_s - done.last_s
         quiet = glance.after_cut or take is None or not take.follower.anyone_in_view
-        part_ends = glance.usable and length_s > (SHORTEST_PART_S if quiet else LONGEST_PART_S)
-        part_ends &= glance.frame > done.frames
+        part_ends = length_s > (SHORTEST_PART_S if quiet else LONGEST_PART_S)
+        part_ends |= cutting_all and glance.after_cut and held_bytes > HELD_AT_A_CUT_BYTES
+        part_ends &= glance.usable and glance.frame > done.frames
         # A cut is seen between two pictures, so the first after damage says nothing of one.
         new_shot |= blank or (glance.after_cut and take is not None and not damaged)
         if take and (new_shot or damaged or part_ends):
@@ -149,9 +157,8 @@ def scan(
         after_blank = False
         take.add(glance)
         held_bytes += glance.picture.stored_bytes
-        part.held[glance.time_s] = glance.picture
-        if held_bytes > HELD_BYTES:
-            part.held.clear()
+        if held_bytes <= HELD_BYTES:
+            part.held[glance.time_s] = glance.picture
     if take:
         take.finish(part, video_id, shots - 1, into_blank=True)
     part.last = True
