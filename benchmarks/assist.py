@@ -28,6 +28,9 @@ from curate.catalog.classes import OTHER_ID, read_classes
 from curate.catalog.folder import ProjectFolder
 
 SEEDS = 5
+# The curves of few labels are flat and noisy, so where they cross a line needs more.
+TEACHING_SEEDS = 10
+EARLY_LABELS = 120
 WALL_PAGE, TEACHING_PAGE = 48, 12
 FOLDS = 4
 # For the classes that curate has no description of. Written once, before any measurement.
@@ -54,7 +57,7 @@ class Table:
         cache = embedding_cache(project.root)
         embed_rows(project.root, cache.missing(stored(self.samples)), None)
         self.embeddings = cache.read(stored(self.samples))
-        self.space = Space(self.samples, Axes(self.embeddings).project(self.embeddings))
+        self.space = Space(self.samples, Axes.of(self.embeddings).project(self.embeddings))
         classes = read_classes(self.folder)
         self.classes = [
             replace(each, description=each.description or DESCRIPTIONS.get(each.name, "")) for each in classes
@@ -116,7 +119,7 @@ def teaching(table, most=240):
     """Balanced accuracy on groups that are never labelled, joined over folds and averaged over seeds."""
     budgets = [*range(0, most + 1, TEACHING_PAGE)]
     curves, wholes = {"teaching": [], "random": []}, []
-    for seed in range(SEEDS):
+    for seed in range(TEACHING_SEEDS):
         chance = np.random.default_rng(seed)
         folds = chance.permutation(table.groups.max() + 1)[table.groups] % FOLDS
         said = {order: np.empty((len(budgets), len(folds)), int) for order in curves}
@@ -135,6 +138,8 @@ def teaching(table, most=240):
         reached = np.flatnonzero(curve >= np.mean(wholes) - 0.02)
         needed = budgets[reached[0]] if len(reached) else f"over {most}"
         lines.append(f"{order}: within 2 points at {needed} labels; by page {' '.join(f'{x:.2f}' for x in curve)}")
+    leads = np.subtract(*curves.values())[:, 1 : budgets.index(EARLY_LABELS) + 1].mean(axis=1)
+    lines.append(f"teaching's lead over the first {EARLY_LABELS} labels: {spread(leads)}")
     return "\n    ".join(lines)
 
 

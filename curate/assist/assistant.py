@@ -19,14 +19,16 @@ from curate_schemas.progress import counted
 from curate_schemas.settings import class_key
 
 PAGE = 48
-_EMBED = "`curate suggest` embeds them."
 
 
 class Assistant:
     """Any thread may call any method, and any method may take seconds. Only embedded samples take part."""
 
-    def __init__(self, folder: ProjectFolder, describe: Describe = embed_sentences) -> None:
-        self._folder, self._describe = folder, describe
+    def __init__(
+        self, folder: ProjectFolder, describe: Describe = embed_sentences, embedder: str = "`curate suggest`"
+    ) -> None:
+        """`embedder` names to the user what embeds samples."""
+        self._folder, self._describe, self._remedy = folder, describe, f"{embedder} embeds them."
         self._remembered = partial(remembered, folder.cache, describe=describe)
         self._loaded = LoadedSamples(folder)
         self._lock = threading.RLock()
@@ -45,12 +47,12 @@ class Assistant:
             if space := self._loaded.space():
                 return space
             if self._loaded.unembedded:
-                raise CurateError("No sample is embedded yet.", remedy=_EMBED)
+                raise CurateError("No sample is embedded yet.", remedy=self._remedy)
             raise CurateError("The project has no samples.", remedy="Add some with `curate ingest`.")
 
     def _unembedded(self) -> list[str]:
         count = self._loaded.unembedded
-        return [f"This leaves out {counted(count, 'sample')} with no embedding. {_EMBED}"] if count else []
+        return [f"This leaves out {counted(count, 'sample')} with no embedding. {self._remedy}"] if count else []
 
     def learn(self) -> Lesson:
         """Learn from today's labels, in memory."""

@@ -8,13 +8,15 @@ from curate.assist.checks import CHECKS
 from curate.assist.evidence import Evidence
 from curate.assist.findings import Audit
 from curate.assist.sentences import Describe
-from curate.assist.space import Space
+from curate.assist.space import Space, is_labelled
 from curate.catalog.classes import read_classes
 from curate.catalog.folder import ProjectFolder
 from curate.catalog.samples import read_samples
 from curate.catalog.videos import read_videos
 from curate_schemas.filmstrip import read_frames
+from curate_schemas.run import read_runs
 from curate_schemas.version import read_version, version_names
+from curate_train.analysis.comparing import hard_samples
 
 
 def gather(folder: ProjectFolder, space: Space | None, version: str | None, describe: Describe) -> Evidence:
@@ -26,15 +28,19 @@ def gather(folder: ProjectFolder, space: Space | None, version: str | None, desc
     embedded = [sample for sample in samples if space and sample.sample_id in space.rows]
     if space and embedded:
         space = Space(embedded, space.vectors.take(np.array([space.rows[each.sample_id] for each in embedded])))
+    classes, labels = read_classes(folder), {each.sample_id: each.label for each in filter(is_labelled, samples)}
+    runs = list(read_runs(folder.root).values())
+    hard = hard_samples(runs, lambda run: classes.names_today(run.record.class_ids), labels=labels)
     return Evidence(
         samples,
         space if embedded else None,
-        list(read_classes(folder)),
+        list(classes),
         {video.id: video for video in read_videos(folder, removed=True)},
         frozen.record.name if frozen else "",
         {row["sample_id"]: sides.get(row["split"], row["split"]) for row in rows},
         lambda sample: read_frames(folder.root / sample.path),
         describe,
+        {each.sample_id: each for each in hard},
     )
 
 

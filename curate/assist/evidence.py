@@ -11,16 +11,13 @@ from numpy.typing import NDArray
 from curate.assist.findings import Finding
 from curate.assist.neighbours import Nearest, nearest_outside
 from curate.assist.sentences import Describe
-from curate.assist.space import Space, unit
+from curate.assist.space import Space, is_labelled, unit
 from curate.catalog.classes import ActionClass
 from curate.catalog.samples import Sample
 from curate.catalog.videos import Video
+from curate_train.analysis.comparing import HardSample
 
 NEIGHBOUR_AXES = 96
-
-
-def is_labelled(sample: Sample) -> bool:
-    return sample.state in ("imported", "reviewed")
 
 
 def whereabouts(samples: Sequence[Sample]) -> str:
@@ -42,6 +39,8 @@ class Evidence:
     splits: Mapping[str, str]
     read_frames: Callable[[Sample], NDArray[np.uint8]]
     describe: Describe
+    # The samples that most runs get wrong, by today's labels.
+    hard: Mapping[str, HardSample]
 
     @cached_property
     def labelled(self) -> list[Sample]:

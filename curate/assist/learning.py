@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from curate.assist.ridge import Ridge, dealt, fair_weights, fitting_sharpness, softmax
+from curate.assist.ridge import CAUTIOUS, USUAL, Penalties, Ridge, dealt, fair_weights, fitting_sharpness, softmax
 from curate.assist.space import Floats, Indices, Space, means
 
 UNKNOWN = -1
@@ -87,9 +87,17 @@ def guesses_of(space: Space, sentences: Floats, possible: NDArray[np.bool_]) -> 
 class Corrected:
     """A classifier that learns what the guesses get wrong, and that drops them if the labels show them useless."""
 
-    def __init__(self, vectors: Floats, guesses: Floats, labels: Indices, weights: Floats, folds: Indices) -> None:
+    def __init__(
+        self,
+        vectors: Floats,
+        guesses: Floats,
+        labels: Indices,
+        weights: Floats,
+        folds: Indices,
+        penalties: Penalties = USUAL,
+    ) -> None:
         targets = np.eye(guesses.shape[1], dtype=np.float32)[labels]
-        self.ridge = Ridge(vectors, np.hstack([targets, guesses]), weights, folds)
+        self.ridge = Ridge(vectors, np.hstack([targets, guesses]), weights, folds, penalties)
         learned, explained = np.hsplit(self.ridge.held_out(), 2)
         news = guesses - explained
         fit, size = (weights @ (news * each).sum(axis=1) for each in (targets - learned, news))
@@ -109,8 +117,10 @@ def learn(space: Space, labels: Indices, sentences: Floats, possible: NDArray[np
     outputs = guesses_of(space, sentences, possible)
     sharpness, doubt = UNTAUGHT_SHARPNESS, np.eye(vectors.shape[1], dtype=np.float32)
     if len(known):
-        weights = fair_weights(labels[known], space.tracks[known])
-        model = Corrected(vectors[known], outputs[known], labels[known], weights, dealt(space.videos[known], FOLDS))
+        weights, folds = fair_weights(labels[known], space.tracks[known]), dealt(space.videos[known], FOLDS)
+        # Descriptions cannot tell how common an answer without one is, so there the intercept must move at once.
+        penalties = CAUTIOUS._replace(intercept=USUAL.intercept) if taught[~sentences.any(axis=1)].any() else CAUTIOUS
+        model = Corrected(vectors[known], outputs[known], labels[known], weights, folds, penalties)
         sharpness, doubt = fitting_sharpness(model.held_out + barred, labels[known], weights), model.ridge.doubt()
         outputs = model.outputs(vectors, outputs)
         outputs[known] = np.eye(answers)[labels[known]]

@@ -7,16 +7,13 @@ import numpy as np
 
 from curate.assist.embedding import Embedding, embed_rows, embedding_cache, stored
 from curate.assist.learning import UNKNOWN
-from curate.assist.space import Axes, Indices, Space, Vectors
+from curate.assist.projecting import Projection
+from curate.assist.space import Indices, Space
 from curate.catalog.folder import ProjectFolder
 from curate.catalog.samples import Sample, read_samples
-from curate_schemas.progress import progress
 
 # What a sample can have in place of a class's id. UNKNOWN is open to a proposal, and SET_ASIDE is not.
 REJECTED, SET_ASIDE = -2, -3
-AXES_SAMPLES = 1500
-AXES_GROWTH = 1.5
-CHUNK = 2000
 
 _ANSWER = (
     f"CASE WHEN state IN ('imported', 'reviewed') THEN class_id WHEN state = 'rejected' THEN {REJECTED}"
@@ -34,7 +31,7 @@ class LoadedSamples:
         self._answers: dict[str, int] = {}
         self._waiting: dict[str, Sample] = {}
         self._failures: dict[str, str] = {}
-        self._axes: tuple[int, Axes] | None = None
+        self._projection = Projection(self._cache)
         self._space: Space | None = None
         self._stale = False
 
@@ -56,7 +53,8 @@ class LoadedSamples:
 
     def _notice(self, samples: Sequence[Sample]) -> None:
         """Those of these samples that the cache holds by now wait no longer."""
-        missing = {row["sha256"] for row in self._cache.missing(stored(samples))}
+        unread = [sample for sample in samples if sample.sha256 not in self._projection.rows]
+        missing = {row["sha256"] for row in self._cache.missing(stored(unread))}
         for sample in samples:
             if sample.sha256 not in missing and sample.sample_id in self._waiting:
                 del self._waiting[sample.sample_id]
@@ -79,23 +77,10 @@ class LoadedSamples:
         self._catch_up()
         if self._stale:
             samples = [sample for key, sample in self._live.items() if key not in self._waiting]
-            self._space = Space(samples, self._vectors(samples)) if samples else None
+            self._space = Space(samples, self._projection.vectors(samples)) if samples else None
             self._stale = False
         return self._space
 
     def answers(self, space: Space) -> Indices:
         """Each sample's class's id, or UNKNOWN, REJECTED or SET_ASIDE."""
         return np.array([self._answers.get(sample_id, UNKNOWN) for sample_id in space.rows], np.intp)
-
-    def _vectors(self, samples: Sequence[Sample]) -> Vectors:
-        if self._axes is None or len(samples) > AXES_GROWTH * self._axes[0]:
-            spread = samples[:: len(samples) // AXES_SAMPLES + 1]
-            self._axes, self._space = (len(samples), Axes(self._cache.read(stored(spread)))), None
-        rows, parts = (dict(self._space.rows), [self._space.vectors]) if self._space else ({}, [])
-        new = [sample for sample in samples if sample.sample_id not in rows]
-        with progress("Reading embeddings", len(new)) as advance:
-            for start in range(0, len(new), CHUNK):
-                parts.append(self._axes[1].project(self._cache.read(stored(new[start : start + CHUNK]))))
-                advance(len(parts[-1].extent))
-        rows |= {sample.sample_id: row for row, sample in enumerate(new, len(rows))}
-        return Vectors.joined(parts).take(np.array([rows[sample.sample_id] for sample in samples]))

@@ -17,6 +17,9 @@ from curate_schemas.progress import counted, listed
 FEW_TRACKS = 3
 # Scores that are centred over fewer samples say more about the collection than about a sample.
 FEW_SAMPLES = 20
+# A bystander shares the subject's scene, so until `other` is known the classifier is sure that they share the action.
+# This much of a bystander's probability goes to `other`, and half as much once so many tracks have that label.
+BYSTANDER_DOUBT, HALVING_TRACKS = 0.45, 10
 
 
 class Lesson(NamedTuple):
@@ -44,6 +47,8 @@ class Opinions:
         actions = {column: each for column, each in enumerate(classes) if each.id != OTHER_ID}
         sentences = np.pad(class_sentences(classes, describe), ((0, 1), (0, 0)))
         self.beliefs = learn(space, labels, sentences, possible=(ids != REJECTED) | (taught > 0))
+        others, shares, rows = taught[ids == OTHER_ID].sum(), self.beliefs.probabilities, space.bystanders
+        shares[rows] += BYSTANDER_DOUBT / (1 + others / HALVING_TRACKS) * ((ids == OTHER_ID) - shares[rows])
 
         self._open = np.flatnonzero(answers == UNKNOWN)
         # For each sample: the likeliest class's id, or REJECTED, or UNKNOWN where it is not open to a proposal.
@@ -52,7 +57,7 @@ class Opinions:
 
         count = int((labels != UNKNOWN).sum())
         short = [each for column, each in actions.items() if taught[column] < FEW_TRACKS]
-        lacks = _lacks(short, taught[ids == OTHER_ID].any(), len(labels))
+        lacks = _lacks(short, others >= FEW_TRACKS, len(labels))
         self.lesson = Lesson(count, len(labels), "both" if count else "descriptions", lacks)
 
     def _surest(self, answer: int, least: float) -> list[str]:
@@ -82,5 +87,5 @@ def _lacks(short: Sequence[ActionClass], knows_other: bool, samples: int) -> lis
             f"Descriptions are judged against the rest of the project, which has {counted(samples, 'sample')}."
         )
     if not knows_other:
-        lacks.append("Nothing is labelled 'other', so bystanders will be taken for one of the classes. Label a few.")
+        lacks.append(f"Until {FEW_TRACKS} tracks are labelled 'other', bystanders are taken for one of the classes.")
     return lacks

@@ -1,15 +1,26 @@
 """The light classifier: ridge regression, solved from sums, so that leaving out a fold costs one small solve."""
 
+from typing import NamedTuple
+
 import numpy as np
 from numpy.typing import NDArray
 
 from curate.assist.space import Floats, Indices, members
 
-# Of a vector's squared length, which is about 1.
-PENALTY = 0.5
 SHARPNESSES = np.geomspace(1, 30, 16)
 USUAL_SHARPNESS = 6.0
 MOST_CALIBRATED = 4000
+
+
+class Penalties(NamedTuple):
+    # Against a vector's squared length, which is about 1.
+    kernel: float
+    intercept: float
+
+
+USUAL = Penalties(0.5, 0.5)
+# For labels that come a few at a time. A freer intercept follows the first, and overturns good guesses everywhere.
+CAUTIOUS = Penalties(1.0, 20.0)
 
 
 def softmax(logits: NDArray[np.floating]) -> Floats:
@@ -35,8 +46,10 @@ def dealt(groups: Indices, folds: int) -> Indices:
 
 
 class Ridge:
-    def __init__(self, vectors: Floats, targets: Floats, weights: Floats, folds: Indices) -> None:
-        self._vectors, self._folds = vectors, members(folds)
+    def __init__(
+        self, vectors: Floats, targets: Floats, weights: Floats, folds: Indices, penalties: Penalties = USUAL
+    ) -> None:
+        self._vectors, self._folds, self._penalties = vectors, members(folds), penalties
         sums = []
         for rows in self._folds:
             roots = np.sqrt(weights[rows, None])
@@ -47,7 +60,7 @@ class Ridge:
         self._total = np.sum(sums, axis=0)
 
     def _scatter(self, sums: NDArray[np.float64]) -> NDArray[np.float64]:
-        return sums[:, : self._size] + PENALTY * np.eye(self._size)
+        return sums[:, : self._size] + np.diag(np.repeat(self._penalties, (self._size - 1, 1)))
 
     def _outputs(self, sums: NDArray[np.float64], vectors: Floats) -> Floats:
         kernel = np.linalg.solve(self._scatter(sums), sums[:, self._size :]).astype(np.float32)
@@ -65,7 +78,7 @@ class Ridge:
 
     def doubt(self) -> Floats:
         """The matrix M for which x M y is how the errors at x and y go together, given the fitted rows."""
-        return (PENALTY * np.linalg.inv(self._scatter(self._total))[:-1, :-1]).astype(np.float32)
+        return (self._penalties.kernel * np.linalg.inv(self._scatter(self._total))[:-1, :-1]).astype(np.float32)
 
 
 def fitting_sharpness(outputs: Floats, labels: Indices, weights: Floats) -> float:

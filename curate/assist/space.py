@@ -17,6 +17,10 @@ Indices = NDArray[np.intp]
 ACTION_SIZE, LOOK_SIZE = 384, 128
 
 
+def is_labelled(sample: Sample) -> bool:
+    return sample.state in ("imported", "reviewed")
+
+
 def unit(vectors: Floats) -> Floats:
     return vectors / np.linalg.norm(vectors, axis=-1, keepdims=True).clip(1e-9)
 
@@ -73,21 +77,29 @@ def _main_axes(centred: Floats, count: int) -> Floats:
     return centred.T @ vectors[:, kept] / lengths
 
 
-class Axes:
-    """The directions in which some embeddings vary most. Time and memory go with the square of their number."""
+class Axes(NamedTuple):
+    """The directions in which some embeddings vary most."""
 
-    def __init__(self, embeddings: NDArray[np.float16]) -> None:
-        self._mean = embeddings.mean(axis=0, dtype=np.float32)
-        self._scale = balancing_scale(embeddings.var(axis=0, dtype=np.float64) + 1e-12).astype(np.float32)
-        evened = (embeddings - self._mean) * self._scale
-        self._action = _main_axes(evened, ACTION_SIZE)
-        self._look = _main_axes(evened[:, COLUMNS["patches"]], LOOK_SIZE)
+    mean: Floats
+    scale: Floats
+    action: Floats
+    look: Floats
+
+    @staticmethod
+    def of(embeddings: NDArray[np.float16]) -> "Axes":
+        """Time and memory go with the square of their number."""
+        mean = embeddings.mean(axis=0, dtype=np.float32)
+        scale = balancing_scale(embeddings.var(axis=0, dtype=np.float64) + 1e-12).astype(np.float32)
+        evened = (embeddings - mean) * scale
+        return Axes(mean, scale, _main_axes(evened, ACTION_SIZE), _main_axes(evened[:, COLUMNS["patches"]], LOOK_SIZE))
 
     def project(self, embeddings: NDArray[np.float16]) -> Vectors:
-        exact = embeddings.astype(np.float32)
-        evened = (exact - self._mean) * self._scale
-        look = evened[:, COLUMNS["patches"]] @ self._look
-        return Vectors(evened @ self._action, np.square(evened).sum(axis=1), look, unit(exact[:, COLUMNS["video"]]))
+        evened = embeddings.astype(np.float32)
+        video = unit(evened[:, COLUMNS["video"]])
+        evened -= self.mean
+        evened *= self.scale
+        look = evened[:, COLUMNS["patches"]] @ self.look
+        return Vectors(evened @ self.action, np.einsum("ij,ij->i", evened, evened), look, video)
 
 
 @dataclass(frozen=True)
@@ -118,6 +130,12 @@ class Space:
     @cached_property
     def groups(self) -> Indices:
         return numbered(sample.group for sample in self.samples)
+
+    @cached_property
+    def bystanders(self) -> NDArray[np.bool_]:
+        """Those whose track had no label when they were read, though their video had."""
+        labelled = np.array([is_labelled(sample) for sample in self.samples])
+        return np.isin(self.videos, self.videos[labelled]) & ~np.isin(self.tracks, self.tracks[labelled])
 
     @cached_property
     def starts_s(self) -> NDArray[np.float64]:

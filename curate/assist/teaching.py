@@ -3,7 +3,7 @@
 import numpy as np
 
 from curate.assist.learning import Beliefs
-from curate.assist.ridge import PENALTY
+from curate.assist.ridge import CAUTIOUS
 from curate.assist.space import Indices, Space, highest
 
 CANDIDATES = 800
@@ -39,10 +39,10 @@ def most_teaching(space: Space, beliefs: Beliefs, open_rows: Indices, size: int)
     taken = np.zeros(len(rows))
     chosen = []
     for _ in range(min(size, len(rows))):
-        gains = worth * (np.square(shared) @ worth) / (shared.diagonal() + PENALTY)
+        gains = worth * (np.square(shared) @ worth) / (shared.diagonal() + CAUTIOUS.kernel)
         turn = np.floor(taken / PER_TRACK)
         best = int(np.argmax(np.where(turn == turn.min(), gains, -1)))
-        shared -= np.outer(shared[best], shared[best] / (shared[best, best] + PENALTY))
+        shared -= np.outer(shared[best], shared[best] / (shared[best, best] + CAUTIOUS.kernel))
         taken[tracks == tracks[best]] += 1
         taken[best] = np.inf
         chosen.append(best)

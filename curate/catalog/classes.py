@@ -1,7 +1,7 @@
 """Classes: permanent ids and names in the catalog, with their keys and descriptions from curate.toml."""
 
 import difflib
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 from curate.catalog.folder import ProjectFolder
@@ -49,6 +49,10 @@ class Classes:
         """What a run's class is today. Runs pass between projects, so its id counts only if it had that name."""
         own = self._by_id.get(self._merged_into.get(class_id, class_id))
         return own if own and (class_key(name), own.id) in self._former else self.find(name)
+
+    def names_today(self, class_ids: Mapping[str, int]) -> dict[str, str]:
+        """Today's name for each class of a run."""
+        return {name: found.name if (found := self.successor(name, each)) else name for name, each in class_ids.items()}
 
     def decision(self, label: str) -> Decision:
         """What a person means by a class's name, `rejected` or `unsure`."""

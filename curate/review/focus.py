@@ -69,8 +69,7 @@ class Focus:
 
     def _names_today(self, run: Run | None) -> dict[str, str]:
         """Today's name for each class of a run."""
-        classes, ids = read_classes(self.folder), run.record.class_ids if run else {}
-        return {name: found.name if (found := classes.successor(name, ids[name])) else name for name in ids}
+        return read_classes(self.folder).names_today(run.record.class_ids) if run else {}
 
     @property
     def verdicts(self) -> dict[str, Verdict]:

@@ -63,6 +63,22 @@ def test_other_and_rejected_are_learned(tmp_path):
     assert sorted(assistant.unusable()) == sorted(smeared)
 
 
+def test_a_bystander_is_not_confident_until_other_is_known(tmp_path):
+    folder, _ = embedded_project(tmp_path, labelled=8)
+    stranger = add_embedded(folder, "stranger.mp4", "run")
+    crowd = add_embedded(folder, "crowd.mp4", "run")
+    # Their own track, in a video that is labelled.
+    subject = next(each for each in read_samples(folder) if each.label == "run")
+    folder.db.write("UPDATE samples SET video_id = ? WHERE id IN (?, ?, ?)", subject.video_id, *crowd)
+    assistant = published(folder)
+    assert [sorted(ids) for ids in assistant.confident().values()] == [sorted(stranger)]
+    assert [proposals(folder)[each] for each in crowd] == ["run"] * 3 and assistant.teaching()[0] in crowd
+
+    for number in range(20):
+        add_embedded(folder, f"idle{number}.mp4", "idle", "other", samples=1)
+    assert [sorted(ids) for ids in published(folder).confident().values()] == [sorted(stranger + crowd)]
+
+
 def test_a_track_outvotes_one_odd_sample_but_may_change_its_action(tmp_path):
     folder, _ = embedded_project(tmp_path, labelled=8)
     ids = add_clip(folder, "long.mp4", samples=30)

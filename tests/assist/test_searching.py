@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from curate import CurateError
-from curate.assist import searching
+from curate import CurateError, Project
+from curate.assist import projecting, searching
 from curate.assist.assistant import Assistant
 from tests.assist.projects import add_embedded, describe, embedded_project
 
@@ -43,3 +43,24 @@ def test_the_map_keeps_like_with_like_beyond_its_landmarks(searched, monkeypatch
     distances = np.linalg.norm(points[:, None] - points, axis=2) + 9 * np.eye(len(ids))
     assert np.mean([truth[ids[row]] == truth[ids[near]] for row, near in enumerate(distances.argmin(axis=1))]) > 0.95
     assert (points.min(), points.max()) == (0, 1)
+
+
+def test_a_pack_is_read_in_place_of_the_embeddings_and_follows_the_project(tmp_path, monkeypatch):
+    monkeypatch.setattr(projecting, "WORTH_PACKING", 10)
+    folder, truth = embedded_project(tmp_path, clips=3)
+    example = list(truth)[-1:]
+    matches = Assistant(folder).similar(example)
+    [pack] = folder.cache.rglob(projecting.PACK_FILE)
+    whole = pack.read_bytes()
+    for damaged in (b"", whole[: len(whole) // 2], whole[:-5000] + bytes(1000) + whole[-4000:]):
+        pack.write_bytes(damaged)
+        assert Assistant(folder).similar(example) == matches
+
+    for path in pack.parent.glob("*/*.npy"):
+        path.unlink()
+    assert Assistant(folder).similar(example) == matches
+    Project(tmp_path).remove_videos("fight0.mp4")
+    new = add_embedded(folder, "new.mp4", "sit")
+    scores = dict(Assistant(folder).similar(example))
+    assert len(scores) == len(matches) and scores.keys() > set(new)
+    assert all(scores.get(sample_id, score) == pytest.approx(score, abs=2e-4) for sample_id, score in matches)

@@ -34,9 +34,10 @@ def made_up(name, *lots, version="v1", ids=None):
             predictions[-1]["probabilities"] = {each: 0.8 if each == predicted else 0.2 for each in ("fight", "run")}
             row |= {"group": f"g{len(samples) // 2}", "video_hash": str(len(samples)), "kind": "film"}
             row |= {"state": "imported", "motion": 0.1, "box_height": 0.5, "people": 1, "quality": 1}
+            row |= {"video": "a.mp4", "start_s": len(samples), "end_s": len(samples) + 1}
             samples[row["sample_id"]] = row | more
     ids = ids or {"fight": 1, "run": 2}
-    record = SimpleNamespace(version=version, class_ids=ids, classes=list(ids))
+    record = SimpleNamespace(version=version, class_ids=ids, classes=list(ids), folds=0)
     return SimpleNamespace(name=name, predictions=predictions, samples=samples, record=record, folds=[])
 
 
@@ -128,6 +129,26 @@ def test_runs_are_paired_on_shared_samples_with_the_later_labels():
     assert -1 == change.interval[0] < change.interval[1] < 0
     assert pair(new, old, "test").interval == pytest.approx([-each for each in paired.interval[::-1]])
     assert pair(old, new, "val").samples == 0
+
+
+def test_the_samples_that_most_runs_get_wrong_are_vals_by_the_latest_labels():
+    def run_saying(name, answers, labels="ffff", **options):
+        classes = dict(zip("fr", options.get("ids", ("fight", "run")), strict=False))
+        lots = zip(("val", "val", "val", "test"), labels, answers, strict=True)
+        return made_up(name, *((1, split, classes[label], classes[said], {}) for split, label, said in lots), **options)
+
+    def hard(*runs, **options):
+        return [(each.sample_id, each.label, each.wrong, each.runs) for each in compare(runs, **options).hard]
+
+    a, b, c = run_saying("a", "rrrr"), run_saying("b", "rrfr"), run_saying("c", "frfr")
+    assert hard(a, b, c) == [("1", "fight", 3, 3), ("0", "fight", 2, 3)]
+    assert hard(a, b, c, split="test") == [("3", "fight", 3, 3)]
+    assert hard(a) == []
+    # Its version renames fight, and corrects the second sample.
+    later = run_saying("later", "rrfr", "frff", version="v10", ids={"brawl": 1, "run": 2})
+    assert hard(later, a, b) == [("0", "brawl", 3, 3)]
+    # Runs that never knew a class are not wrong about it.
+    assert hard(a, b, run_saying("new", "ffff", version="v2", ids={"wave": 3, "run": 2})) == []
 
 
 def test_pairing_cancels_what_both_runs_get_wrong():

@@ -4,8 +4,9 @@ from collections import defaultdict
 
 import numpy as np
 
-from curate.assist.evidence import Evidence, Results, is_labelled, whereabouts
+from curate.assist.evidence import Evidence, Results, whereabouts
 from curate.assist.findings import Finding
+from curate.assist.space import is_labelled
 from curate_schemas.progress import counted
 
 # The cosine of whole embeddings. Half of each is motion, so one place and person alone do not reach it.

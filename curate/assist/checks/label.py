@@ -1,18 +1,19 @@
-"""Labels that a classifier which never saw their group disagrees with."""
+"""Labels that a classifier which never saw their group disagrees with, or most of the project's runs."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 
 import numpy as np
 
-from curate.assist.evidence import Evidence, Results, is_labelled, whereabouts
+from curate.assist.evidence import Evidence, Results, whereabouts
 from curate.assist.findings import Finding
 from curate.assist.learning import Corrected, guesses_of
 from curate.assist.ridge import dealt, fitting_sharpness, softmax, tempered
 from curate.assist.sentences import class_sentences
-from curate.assist.space import Floats, Indices, Space, means, members
+from curate.assist.space import Floats, Indices, Space, is_labelled, means, members
 from curate.catalog.samples import Sample
 from curate_schemas.progress import counted, listed
+from curate_train.analysis.comparing import HardSample
 
 FOLDS = 30
 ROUNDS = 2
@@ -22,6 +23,8 @@ DOUBTED_BELOW = 0.6
 SUSPECT_WEIGHT = 0.1
 # Someone has looked at these already.
 REVIEWED_URGENCY = 0.8
+# Of samples that every run gives the same wrong answer.
+RUNS_URGENCY = 0.6
 
 
 def stretches_of(samples: Sequence[Sample]) -> Indices:
@@ -53,6 +56,43 @@ def out_of_group(space: Space, guesses: Floats, labels: Indices, stretches: Indi
 
 
 def check(evidence: Evidence) -> Results:
+    """The runs' mistakes add to the classifier's doubt of a stretch, or are a finding of their own."""
+    samples, hard = {each.sample_id: each for each in evidence.labelled}, dict(evidence.hard)
+    for result in _doubted(evidence):
+        if isinstance(result, str):
+            yield result
+            continue
+        if missed := [hard.pop(each) for each in result.sample_ids if each in hard]:
+            urgency = _urgency(missed) * len(missed) / len(result.sample_ids)
+            message = f"{result.message} Most runs get {len(missed):,} wrong too."
+            result = result._replace(score=1 - (1 - result.score) * (1 - urgency), message=message)
+        yield result._replace(score=result.score * _weight(samples[result.sample_ids[0]]))
+    rest = [each for each in evidence.labelled if each.sample_id in hard]
+    for rows in members(stretches_of(rest)):
+        stretch = [rest[row] for row in rows]
+        missed = [hard[each.sample_id] for each in stretch]
+        [(rival, _)] = Counter(each.predicted for each in missed).most_common(1)
+        yield Finding(
+            "label",
+            _urgency(missed) * _weight(stretch[0]),
+            [each.sample_id for each in stretch],
+            f"{whereabouts(stretch)}: {counted(len(stretch), 'sample')} labelled {stretch[0].label} may be {rival}."
+            " Most runs disagree with that label.",
+            # A run can know a class that the project no longer has.
+            suggestion=rival if any(each.name == rival for each in evidence.classes) else "",
+        )
+
+
+def _urgency(missed: Sequence[HardSample]) -> float:
+    # The one more makes two runs count for less than ten.
+    return RUNS_URGENCY * float(np.mean([each.agreeing / (each.runs + 1) for each in missed]))
+
+
+def _weight(sample: Sample) -> float:
+    return REVIEWED_URGENCY if sample.state == "reviewed" else 1
+
+
+def _doubted(evidence: Evidence) -> Results:
     groups = defaultdict(set)
     for sample in filter(is_labelled, evidence.space.samples if evidence.space else ()):
         groups[sample.label].add(sample.group)
@@ -80,7 +120,7 @@ def check(evidence: Evidence) -> Results:
         rival = int(np.where(np.arange(len(names)) == own, -1, shares).argmax())
         yield Finding(
             "label",
-            (1 - qualities[stretch] / DOUBTED_BELOW) * (REVIEWED_URGENCY if samples[0].state == "reviewed" else 1),
+            1 - qualities[stretch] / DOUBTED_BELOW,
             space.ids(together[stretch]),
             f"{whereabouts(samples)}: {counted(len(samples), 'sample')} labelled {names[own]} ({shares[own]:.0%})"
             f" may be {names[rival]} ({shares[rival]:.0%}).",

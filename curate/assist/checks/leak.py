@@ -12,7 +12,7 @@ from curate_schemas.words import SPLITS
 
 # Two tracks must look alike against the rest of the project, and to X-CLIP outright: in a small project, everything
 # that is not a film looks alike against the films.
-SAME_LOOK, SAME_TO_XCLIP = 0.65, 0.75
+SAME_LOOK, SAME_TO_XCLIP = 0.5, 0.7
 SHOWN_PER_TRACK, MOST_PAIRS_SHOWN = 2, 12
 
 

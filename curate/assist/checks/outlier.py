@@ -4,8 +4,9 @@ from collections import defaultdict
 
 import numpy as np
 
-from curate.assist.evidence import Evidence, Results, is_labelled, whereabouts
+from curate.assist.evidence import Evidence, Results, whereabouts
 from curate.assist.findings import Finding
+from curate.assist.space import is_labelled
 
 FEWEST_TRACKS = 20
 # Tukey's fence: this many times the spread of the middle half, above that half.

@@ -1,17 +1,18 @@
 """Runs side by side, and the difference between two of them on the samples that both were scored on."""
 
-from collections import Counter
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
 
-from curate_schemas.errors import CurateError
+from curate_schemas.errors import CurateError, undamaged
 from curate_schemas.run import Interval, Run
 from curate_schemas.words import Split
 from curate_train.analysis.confusions import named_confusion
 from curate_train.analysis.resampling import balanced, interval, redrawn_shares
 from curate_train.analysis.scoring import score
+from curate_train.analysis.wording import first_look
 
 SHOWN_CHANGES = 3
 
@@ -50,21 +51,83 @@ class Pairing:
 
 
 @dataclass(frozen=True)
+class HardSample:
+    """A sample that most runs get wrong, which often means that its label is."""
+
+    sample_id: str
+    split: Split
+    video: str
+    start_s: float
+    end_s: float
+    label: str
+    # The commonest wrong answer, and how many runs gave it.
+    predicted: str
+    agreeing: int
+    wrong: int
+    # Those that held it out and know its class.
+    runs: int
+
+
+@dataclass(frozen=True)
 class Comparison:
     runs: list[Run]
     # Each later run against the first.
     pairings: list[Pairing]
+    hard: list[HardSample]
 
 
-def compare(runs: Sequence[Run], split: str = "test", confused: str | None = None) -> Comparison:
+def compare(runs: Sequence[Run], split: str | None = None, confused: str | None = None) -> Comparison:
+    """With no split named, runs are paired on test, and their mistakes are looked at as `first_look` says."""
     if not runs:
         raise CurateError("The project has no run yet.", remedy="Make one with `curate train`.")
-    held_out: dict[str, Split] = {"val": "val", "test": "test"}
+    held_out: dict[str | None, Split | None] = {"val": "val", "test": "test", None: None}
     if split not in held_out:
         raise CurateError(f"Runs cannot be compared on '{split}'.", remedy="Choose val or test.")
     classes = list(dict.fromkeys(name for run in runs for name in run.record.classes))
     cell = named_confusion(classes, confused) if confused else None
-    return Comparison(list(runs), [pair(runs[0], run, held_out[split], cell) for run in runs[1:]])
+    pairings = [pair(runs[0], run, held_out[split] or "test", cell) for run in runs[1:]]
+    latest = max(runs, key=_age).record.class_ids
+    hard = hard_samples(runs, lambda run: matching_classes(run.record.class_ids, latest), held_out[split])
+    return Comparison(list(runs), pairings, hard)
+
+
+def _age(run: Run) -> tuple[int, str]:
+    # Versions are v1, v2, ..., so the longer name is the later one.
+    return len(run.record.version), run.record.version
+
+
+def hard_samples(
+    runs: Sequence[Run],
+    names_of: Callable[[Run], Mapping[str, str]],
+    split: Split | None = None,
+    labels: Mapping[str, str] | None = None,
+) -> list[HardSample]:
+    """What at least two runs, and most of those that held it out, get wrong. The plainest cases come first.
+
+    `names_of` gives a run's classes their common names. `labels` default to those of the latest versions.
+    """
+    ordered = {run.name: run for run in sorted(runs, key=_age)}
+    answers: dict[str, list[tuple[str, set[str]]]] = defaultdict(list)
+    frozen, shown = {}, {}
+    for name, samples in undamaged(lambda name: ordered[name].samples, ordered if runs[1:] else ()).items():
+        run = ordered[name]
+        names, looked_at = names_of(run), split or first_look(run)
+        known = set(names.values())
+        for row in run.predictions:
+            frozen[row["sample_id"]] = names[row["label"]]
+            if row["split"] == looked_at:
+                answers[row["sample_id"]].append((names[row["predicted"]], known))
+                shown[row["sample_id"]] = looked_at, samples[row["sample_id"]]
+    found = []
+    for sample_id, given in answers.items():
+        label = (frozen if labels is None else labels).get(sample_id, "")
+        said = [answer for answer, known in given if label in known]
+        wrong = Counter(answer for answer in said if answer != label)
+        if wrong.total() > max(1, len(said) / 2):
+            looked_at, sample = shown[sample_id]
+            place = looked_at, sample["video"], sample["start_s"], sample["end_s"]
+            found.append(HardSample(sample_id, *place, label, *wrong.most_common(1)[0], wrong.total(), len(said)))
+    return sorted(found, key=lambda each: (-each.agreeing / each.runs, -each.wrong, each.video, each.start_s))
 
 
 def matching_classes(old: dict[str, int], new: dict[str, int]) -> dict[str, str]:
@@ -74,8 +137,7 @@ def matching_classes(old: dict[str, int], new: dict[str, int]) -> dict[str, str]
 
 
 def pair(baseline: Run, run: Run, split: Split, cell: tuple[str, str] | None = None) -> Pairing:
-    # Versions are v1, v2, ..., so the longer name is the later one.
-    later = max(baseline, run, key=lambda each: (len(each.record.version), each.record.version))
+    later = max(baseline, run, key=_age)
 
     def verdicts(of: Run) -> dict[str, tuple[str, str]]:
         names = matching_classes(of.record.class_ids, later.record.class_ids)

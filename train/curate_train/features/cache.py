@@ -1,7 +1,7 @@
 """Features in half precision, one file a sample, found by the hash of its filmstrip."""
 
-import hashlib
 import io
+import os
 import shutil
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -53,7 +53,7 @@ class FeatureCache:
     def __init__(self, project: Path, extractor: Extractor) -> None:
         self._project = project
         self._extractor = extractor
-        self._folder = project / "cache" / "features" / extractor.key
+        self.folder = project / "cache" / "features" / extractor.key
         self._file_bytes = len(_npy(np.zeros(extractor.shape, np.float16)))
 
     def missing(self, rows: Sequence[Stored]) -> list[Stored]:
@@ -79,33 +79,35 @@ class FeatureCache:
         """The features of a batch."""
         for row in self.missing(rows):
             self.compute(row)
-        return np.stack([np.load(self._path(row), allow_pickle=False) for row in rows])
+        features = np.empty((len(rows), *self._extractor.shape), np.float16)
+        for row, place in zip(rows, features, strict=True):
+            # Every file has the same header, and parsing it would take longer than all the rest.
+            with open(self._path(row), "rb", buffering=0) as file:
+                file.seek(self._file_bytes - place.nbytes)
+                file.readinto(place.data)
+        return features
 
-    def _path(self, row: Stored) -> Path:
-        return self._folder / row["sha256"][:2] / f"{row['sha256']}.npy"
+    def _path(self, row: Stored) -> str:
+        return f"{self.folder}/{row['sha256'][:2]}/{row['sha256']}.npy"
 
     def _holds(self, row: Stored) -> bool:
-        path = self._path(row)
-        return path.is_file() and path.stat().st_size == self._file_bytes
+        try:
+            return os.stat(self._path(row)).st_size == self._file_bytes
+        except FileNotFoundError:
+            return False
 
     def compute(self, row: Stored) -> None:
         """Compute and keep one sample's features. `streams` threads can call it at once."""
-        filmstrip = self._project / row["path"]
-        frames = read_frames(filmstrip)
-        if hashlib.sha256(filmstrip.read_bytes()).hexdigest() != row["sha256"]:
-            raise CurateError(
-                f"The filmstrip {filmstrip} has changed since the version was made.",
-                remedy="Restore it from a backup, or delete it and ingest its video again.",
-            )
-        write_whole(self._path(row), _npy(self._extractor(frames)))
+        frames = read_frames(self._project / row["path"], row["sha256"])
+        write_whole(Path(self._path(row)), _npy(np.ascontiguousarray(self._extractor(frames))))
 
     def check_space(self, samples: int) -> None:
         needed = samples * self._file_bytes + SPARE_BYTES
-        self._folder.mkdir(parents=True, exist_ok=True)
-        free = shutil.disk_usage(self._folder).free
+        self.folder.mkdir(parents=True, exist_ok=True)
+        free = shutil.disk_usage(self.folder).free
         if free < needed:
             raise CurateError(
-                f"Training needs {needed / 1e9:.2f} GB for features in {self._folder.parent}, "
+                f"Training needs {needed / 1e9:.2f} GB for features in {self.folder.parent}, "
                 f"and {free / 1e9:.2f} GB is free.",
                 remedy="Free some disk space, or move the project to a larger disk.",
             )
