@@ -30,6 +30,9 @@ def review(
         list[str] | None, typer.Option(metavar="PATH", help="Only this video or folder. Can be repeated.")
     ] = None,
     group: Annotated[list[str] | None, typer.Option(metavar="NAME", help="Only this group. Can be repeated.")] = None,
+    movenet: Annotated[
+        str | None, typer.Option(metavar="FILE", help="MoveNet's .tflite file, for the skeleton in the closer look.")
+    ] = None,
     host: Annotated[
         str | None, typer.Option(metavar="H", help="Serve other machines too: a name, an address or 0.0.0.0.")
     ] = None,
@@ -51,6 +54,7 @@ def review(
         version=version,
         video=video,
         group=group,
+        movenet=movenet,
         host=host,
         port=port,
         browser=browser,

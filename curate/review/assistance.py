@@ -22,7 +22,7 @@ LEARN_EVERY_S = 20
 # A keystroke waits for the transaction that writes proposals, so each is small, and the catalog rests between them.
 PUBLISHED_AT_ONCE = 64
 PUBLISH_EVERY_S = 0.15
-SHOWN_FINDINGS = 30
+SHOWN_FINDINGS, SHOWN_FAILURES = 30, 3
 
 LEARNED_QUEUES = {
     "teaching": Queue("Teaches most", f"{UNCHECKED} AND flag = ''"),
@@ -93,15 +93,21 @@ class Assistance:
     def _embed(self, news: object) -> bool:
         """Embed for a while if asked to, or until there is news. Returns whether to go on afterwards."""
         until = time.monotonic() + LEARN_EVERY_S
-        self._status |= {"unembedded": (left := self._worker.ask("embed", 0))}
+        left = self._embed_some(0)
         while left and self._embeds and time.monotonic() < until:
             began = time.monotonic()
-            left = self._worker.ask("embed", EMBEDDED_AT_ONCE)
+            left = self._embed_some(EMBEDDED_AT_ONCE)
             time_left = spoken_duration((time.monotonic() - began) * left / EMBEDDED_AT_ONCE)
-            self._status |= {"unembedded": left, "time_left": time_left}
+            self._status |= {"time_left": time_left}
             if self._news() != news:
                 break
         return bool(left and self._embeds)
+
+    def _embed_some(self, limit: int) -> int:
+        """Returns how many are left."""
+        embedding = self._worker.ask("embed", limit)
+        self._status |= {"unembedded": embedding["left"], "failures": embedding["failures"][:SHOWN_FAILURES]}
+        return embedding["left"]
 
     def _learn(self, news: object) -> None:
         lesson = self._worker.ask("learn")
@@ -152,8 +158,10 @@ class Assistance:
     def merge(self, asked: Groups) -> Json:
         from curate.catalog.video_edits import merge_groups
 
-        merged = merge_groups(self._folder, asked.groups)
+        name = merge_groups(self._folder, asked.groups)[0].group_name
+        # Other leaks may name a group that is now gone.
         for finding in self._audit["findings"] if self._audit else []:
-            if finding["groups"] == asked.groups:
-                finding["merged_as"] = merged[0].group_name
+            finding["groups"] = list(
+                dict.fromkeys(name if each in asked.groups else each for each in finding["groups"])
+            )
         return {}

@@ -18,13 +18,17 @@ TEACHING = 192
 
 def _start() -> dict[str, Callable[..., object]]:
     import numpy as np
+    from threadpoolctl import threadpool_limits
 
     from curate.assist.assistant import Assistant
     from curate.assist.checking import draw_check, read_check
     from curate.assist.findings import TITLES
+    from curate_train.device import cores
 
+    # Idle BLAS threads spin, and one that has lost its core holds up the rest. A core is left for the wall.
+    threadpool_limits(max(1, cores() - 1), "blas")
     folder = ProjectFolder(Path(sys.argv[1]))
-    assistant = Assistant(folder)
+    assistant = Assistant(folder, embedder="Assist's Embed button")
 
     def learn() -> dict[str, Any]:
         lesson = assistant.learn()
@@ -47,7 +51,7 @@ def _start() -> dict[str, Callable[..., object]]:
         }
 
     return {
-        "embed": lambda limit: assistant.embed(limit).left,
+        "embed": lambda limit: assistant.embed(limit)._asdict(),
         "check": lambda: draw_check(folder),
         "estimate": lambda: (estimate := read_check(folder)) and estimate.message,
         "learn": learn,

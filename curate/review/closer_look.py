@@ -120,6 +120,17 @@ def source_clip(folder: ProjectFolder, sample_id: str) -> Response:
     return Response(clip.getvalue(), media_type="video/mp4", headers={"cache-control": "private, max-age=3600"})
 
 
+def overlay(wall: Wall, sample_id: str, layers: str) -> Response:
+    """`layers` is skeleton, flow, or both with a hyphen between."""
+    from curate.review.overlays import overlaid
+    from curate_schemas.filmstrip import read_frames
+    from curate_train.pretrained.movenet import named_movenet
+
+    frames = read_frames(wall.folder.root / known_sample(wall.folder, sample_id).path)
+    wanted, movenet = layers.split("-"), named_movenet(wall.focus.subject.movenet)
+    return Response(overlaid(frames, "skeleton" in wanted, "flow" in wanted, movenet), media_type="image/jpeg")
+
+
 def redraw(wall: Wall, asked: RedrawRequest) -> Json:
     from curate.samples.redrawing import redraw_sample
 

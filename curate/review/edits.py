@@ -95,8 +95,8 @@ def _apply(wall: Wall, classes: Classes, edit: Edit) -> list[str]:
     if len(samples) < len(decisions):
         raise CurateError("A sample is not in this project.")
     if edit.action == "accept":
-        # What someone has decided since the page was drawn stands.
-        samples = [sample for sample in samples if sample.state in ("imported", "proposed")]
+        # What someone has decided since the page was drawn stands. A model's change of mind does not.
+        samples = [sample for sample in samples if sample.state not in ("reviewed", "rejected") and not sample.flag]
     ids = [sample.sample_id for sample in samples]
     if edit.via != "error view" and (wall.suspicions.keys() & ids or has_model_proposal(folder.db, ids)):
         author = Author(edit.who, "proposal")

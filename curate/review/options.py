@@ -17,6 +17,8 @@ class ReviewOptions(TypedDict, total=False):
     # Open only these videos and groups.
     video: str | Path | Sequence[str | Path] | None
     group: str | Sequence[str] | None
+    # MoveNet's .tflite file, for the skeleton in the closer look. Default: $CURATE_MOVENET.
+    movenet: str | Path | None
     host: str | None
     # 0 takes any free port.
     port: int | None

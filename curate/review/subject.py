@@ -40,12 +40,14 @@ class Subject(BaseModel):
     against: str | None = None
     version: str | None = None
     pick: Pick | None = None
+    movenet: Path | None = None
 
 
 def read_subject(folder: ProjectFolder, options: ReviewOptions) -> Subject:
     run, version, confused = options.get("run"), options.get("version"), options.get("confused")
     split = _named_split(options.get("split"))
     subject = Subject(who=options.get("who") or login_name(), video_ids=_video_ids(folder, options))
+    subject.movenet = Path(movenet) if (movenet := options.get("movenet")) else None
     if needy := next((name for name in ("confused", "against") if options.get(name) and not run), None):
         names = run_names(folder.root)
         remedy = f"Add --run with one of {', '.join(names)}." if names else "Make one with `curate train`."

@@ -17,12 +17,13 @@ from curate.catalog.queues import QUEUES, Queue, QueueIndex, all_queues
 from curate.catalog.samples import POOR_QUALITY, read_samples
 from curate.review.focus import Focus, Verdict
 from curate.review.page import project_key
-from curate.review.presence import Presence
+from curate.review.presence import Presence, Seat
 from curate.review.subject import Pick
 from curate.review.worker import Worker
 
 MAX_PAGE = 200
 SELECTIONS_KEPT = 64
+OPEN = ("unlabelled", "proposed")
 
 Name = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=100, pattern=r"^\P{C}+$")]
 Json = dict[str, Any]
@@ -42,6 +43,8 @@ class PageRequest(Visitor):
     passed: list[str] = []
     # A page to show again, in place of the queue's next.
     again: list[str] | None = Field(default=None, max_length=MAX_PAGE)
+    # Samples that the browser has decoded ahead. Those that nobody has answered since come before the queue's next.
+    ready: list[str] = Field(default=[], max_length=MAX_PAGE)
 
 
 class PulseRequest(Visitor):
@@ -157,18 +160,26 @@ class Wall:
             }
         return [tiles[sample_id] for sample_id in sample_ids if sample_id in tiles]
 
-    def page(self, asked: PageRequest) -> Json:
-        """The queue's next samples that no other browser is showing, and those likely to follow, to preload."""
+    def _coming(self, asked: PageRequest) -> tuple[Queue, list[Seat], list[str]]:
         self._admit(asked)
         queue = (all_queues(read_classes(self.folder)) | self._offered).get(asked.queue, QUEUES["all"])
         passed = {*asked.passed, *(asked.again or ())}
+        # A filter or a cell of the matrix means exactly those samples, whoever else is looking.
+        seats = [] if asked.selections and asked.queue == "all" else self.presence.others(asked.browser)
+        taken = {sample_id for seat in seats for sample_id in seat.sample_ids}
+        ready = [tile["id"] for tile in self.tiles(asked.ready) if tile["state"] in OPEN and not tile["retired"]]
+        head = self._index.first(queue, asked.selections, len(passed) + len(taken) + 2 * asked.size)
+        waiting = [sample_id for sample_id in dict.fromkeys(ready + head) if sample_id not in passed]
+        return queue, seats, (asked.again or []) + ([each for each in waiting if each not in taken] or waiting)
+
+    def upcoming(self, asked: PageRequest) -> Json:
+        """What the next page would be now, without claiming it."""
+        return {"upcoming": self._coming(asked)[2][: asked.size]}
+
+    def page(self, asked: PageRequest) -> Json:
+        """The queue's next samples that no other browser is showing, and those likely to follow, to preload."""
         with self.presence.lock:
-            # A filter or a cell of the matrix means exactly those samples, whoever else is looking.
-            seats = [] if asked.selections and asked.queue == "all" else self.presence.others(asked.browser)
-            taken = {sample_id for seat in seats for sample_id in seat.sample_ids}
-            head = self._index.first(queue, asked.selections, len(passed) + len(taken) + 2 * asked.size)
-            waiting = [sample_id for sample_id in head if sample_id not in passed]
-            coming = (asked.again or []) + ([each for each in waiting if each not in taken] or waiting)
+            queue, seats, coming = self._coming(asked)
             ids = asked.again or self._filling(coming, asked.size)
             tiles = self.tiles(ids)
             if queue.one_class and not asked.again:

@@ -4,9 +4,13 @@ import numpy as np
 from playwright.sync_api import expect
 
 from curate.assist.assistant import Assistant
+from curate.assist.sentences import embed_sentences
+from curate.catalog.classes import read_classes
 from curate.catalog.proposals import write_suggestions
+from curate.catalog.samples import filmstrip_path
 from curate.project import Project
-from tests.assist.projects import CLASSES, add_embedded, embedded_project
+from curate_train.features.embedding import COLUMNS
+from tests.assist.projects import CLASSES, add_embedded, direction, embedded_project, write_embeddings
 from tests.browser import (
     Review,
     eventually,
@@ -17,6 +21,7 @@ from tests.browser import (
     wall_ids,
 )
 from tests.catalogs import add_clip
+from tests.review.client import client_of
 from tests.review.projects import FILMSTRIP
 
 PICTURED = {"filmstrip": lambda sample_id: FILMSTRIP + sample_id.encode()}
@@ -70,12 +75,41 @@ def test_a_proposal_does_not_appear_on_the_page_that_is_about_to_be_turned(scene
     assert scene.labels(ids) == [("fight", "proposed")] * 5
 
 
+def test_a_proposal_that_is_withdrawn_as_it_is_accepted_becomes_a_label(scene):
+    ids, fight = scene.add(None, 1, samples=1), read_classes(scene.folder).named("fight").id
+    places = [(each.track_id, each.start_s, each.end_s) for each in scene.project.samples()]
+    write_suggestions(scene.folder.db, dict.fromkeys(places, (fight, 0.9)))
+    page = scene.open()
+
+    def withdraw(route):
+        write_suggestions(scene.folder.db, dict.fromkeys(places))
+        route.continue_()
+
+    page.route("**/curate/edits", withdraw)
+    press(page, "Enter")
+    assert scene.labels(ids) == [("fight", "reviewed")]
+
+
+def test_samples_that_were_decoded_ahead_come_first_unless_they_are_answered(scene):
+    ids = scene.add(None, 2)
+    scene.project.label("run", ids[9])
+    with client_of(scene.review) as client:
+        visitor = {"project": client.post("/curate/opening").json()["project"], "browser": "test", "who": "test"}
+        asked = visitor | {"queue": "unlabelled", "size": 3, "passed": [ids[7]], "ready": ids[:5:-1]}
+        assert client.post("/curate/upcoming", json=asked).json() == {"upcoming": [ids[8], ids[6], ids[0]]}
+
+
 def test_search_the_audit_and_the_map_land_on_the_wall(page, tmp_path):
     folder, truth = embedded_project(tmp_path, clips=10, labelled=10, samples=2, **PICTURED)
     wrong = add_embedded(folder, "wrong.mp4", "run", "sit", **PICTURED)
-    for name in ("monday", "tuesday"):
+    for name in ("monday", "tuesday", "wednesday"):
         add_embedded(folder, name, "shoot", "shoot", scene="hall", group=name, **PICTURED)
-    add_clip(folder, "new.mp4", **PICTURED)
+    dancer = add_clip(folder, "dancer.mp4", samples=1, **PICTURED)
+    dancing = direction("dancer")
+    dancing[COLUMNS["video"]] = embed_sentences(["a person dancing"])[0]
+    write_embeddings(folder, {dancer[0]: dancing})
+    bad, *new = add_clip(folder, "new.mp4", **PICTURED)
+    (tmp_path / filmstrip_path(bad)).write_bytes(b"not a picture")
     project = Project(tmp_path)
     with Review(tmp_path) as review:
         open_wall(page, review.url)
@@ -86,20 +120,28 @@ def test_search_the_audit_and_the_map_land_on_the_wall(page, tmp_path):
         assert wall_ids(page)[0] == query and {truth[each] for each in wall_ids(page)[:6]} == {CLASSES[0]}
 
         press(page, "a")
-        expect(page.get_by_role("button", name="Embed 3 samples")).to_be_visible()
+        page.get_by_role("button", name="Embed 3 samples").click()
+        expect(page.locator(".assist .error")).to_contain_text(bad)
+        eventually(lambda: {each.state for each in project.samples() if each.sample_id in new} == {"proposed"})
+        page.get_by_label("Search").fill("a person dancing")
+        page.keyboard.press("Enter")
+        expect(page.locator(".grid .tile").first).to_have_attribute("data-id", dancer[0])
+
         page.get_by_role("button", name="Run", exact=True).click()
         assert set(open_list(page, "audit-label")) == set(wrong)
         expect(page.locator(".grid .opinion")).to_have_text(["run?"] * 3)
         press(page, "Control+a", "3")
         assert [(event.label, event.via) for event in project.labels()[-3:]] == [("run", "proposal")] * 3
-        page.locator(".finding", has_text="tuesday").get_by_role("button", name="Merge the groups").click()
-        expect(page.get_by_text("Merged as monday")).to_be_visible()
-        assert [video.group for video in project.videos() if "day" in video.video[-7:]] == ["monday"] * 2
+        # The second leak names a group that the first merge has taken away.
+        leaks = page.locator(".finding", has_text="day and")
+        for merged in (1, 2):
+            leaks.get_by_role("button", name="Merge the groups").first.click()
+            expect(leaks.get_by_text("Merged as")).to_have_count(merged)
+        assert len({video.group for video in project.videos() if video.video.endswith("day")}) == 1
 
         page.get_by_role("button", name="Map", exact=True).click()
-        page.get_by_text("map", exact=True).click()
-        page.get_by_text("Select", exact=True).click()
-        page.get_by_text("89 points").wait_for()
+        page.get_by_text("Drag to lasso").wait_for()
+        page.get_by_text("95 points").wait_for()
         box = page.locator("#root canvas").last.bounding_box()
         corners = np.array([(0.01, 0.1), (0.5, 0.1), (0.5, 0.9), (0.01, 0.9), (0.01, 0.11)])
         start, *rest = (corners * (box["width"], box["height"]) + (box["x"], box["y"])).tolist()
@@ -110,5 +152,5 @@ def test_search_the_audit_and_the_map_land_on_the_wall(page, tmp_path):
         with page.expect_response("**/lasso-stage") as lasso:
             page.mouse.up()
         caught = lasso.value.json()["count"]
-        assert 0 < caught < 89
+        assert 0 < caught < 95
         expect(page.locator("[data-queue=all] .count")).to_have_text(str(caught))

@@ -1,13 +1,21 @@
 """The closer look, on a clip that a browser could not play as it is."""
 
+import io
+
 import av
+import cv2
 import numpy as np
 import pytest
+from PIL import Image
 from playwright.sync_api import expect
 
 from curate.catalog.samples import read_cuts
 from curate.catalog.videos import read_videos
+from curate.review import overlays
+from curate_train.pretrained.movenet import JOINTS
 from tests.browser import eventually, wait_until_saved, wall_ids
+
+NO_LAYERS = {"skeleton": False, "flow": False, "movenet": None}
 
 
 @pytest.fixture
@@ -86,6 +94,46 @@ def test_a_video_s_group_and_kind_are_corrected(scene, looking):
     assert {(each.kind, each.group[:3], each.state) for each in scene.project.samples()} == {
         ("film", "x1 ", "imported")
     }
+
+
+def test_flow_is_drawn_over_the_sample_and_the_skeleton_says_what_it_needs(scene):
+    scene.add("fight", 1)
+    page = scene.open()
+    page.keyboard.press("f")
+    picture = page.locator(".tile.large img")
+    expect(picture).to_have_js_property("naturalWidth", 10 * overlays.SIZE[0])
+    page.keyboard.press("s")
+    expect(page.locator(".overlay-problem")).to_contain_text("--movenet")
+    expect(page.locator(".layer[aria-pressed=true]")).to_contain_text("Flow")
+    page.keyboard.press("f")
+    expect(picture).to_have_js_property("naturalWidth", 1450)
+
+
+def drawn_on(frames, **layers):
+    """Which pixels of the first frame the overlay changes, at the crop's own size."""
+    plain, drawn = (
+        np.asarray(Image.open(io.BytesIO(overlays.overlaid(frames, **NO_LAYERS | each))).reduce(overlays.ZOOM), int)
+        for each in ({}, layers)
+    )
+    return np.abs(drawn - plain)[:, :145].max(axis=2) > 60
+
+
+def test_arrows_start_on_what_moves_and_point_its_way():
+    textures = cv2.resize(np.random.default_rng(0).integers(0, 160, (50, 36, 3), np.uint8), (145, 200))
+    frames = np.repeat(textures[None], 10, axis=0)
+    assert not drawn_on(frames, flow=True).any()
+    for step, frame in enumerate(frames):
+        frame[120:170, 30 + 5 * step : 70 + 5 * step] = textures[:50, :40]
+    row, column = np.argwhere(drawn_on(frames, flow=True)).mean(axis=0)
+    assert row == pytest.approx(145, abs=8) and 52 < column < 66
+
+
+def test_only_limbs_that_are_seen_are_drawn(monkeypatch):
+    joints = np.full((10, len(JOINTS), 3), 0.1, np.float32)
+    joints[:, [JOINTS.index("left hip"), JOINTS.index("left knee")]] = (0.8, 0.5, 0.9), (0.8, 0.75, 0.9)
+    monkeypatch.setattr(overlays, "_movenet", lambda path: lambda frames: joints)
+    places = np.argwhere(drawn_on(np.zeros((10, 200, 145, 3), np.uint8), skeleton=True, movenet="pose.tflite"))
+    assert [*places.min(axis=0), *places.max(axis=0)] == pytest.approx([100, 116, 150, 116], abs=2)
 
 
 def test_missing_footage_is_named(scene):

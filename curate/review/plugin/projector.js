@@ -83,6 +83,7 @@ const JOBS = {
   /** A few at a time, so that the reviewer's keys never wait for a connection or a core. */
   async preload(urls) {
     wanted = urls;
+    forgetUnwanted();
     const coming = urls.values();
     const lane = async () => {
       for (const url of coming) if (wanted === urls) await strip(url).arrival;

@@ -14,7 +14,6 @@ import { counted, number } from "./words.js";
 const EVERY_MS = 1000;
 const BASES = {
   descriptions: () => "Proposing from the classes' descriptions.",
-  labels: (labels) => `Learned from ${counted(labels, "label")}.`,
   both: (labels) => `Learned from ${counted(labels, "label")} and the classes' descriptions.`,
   nothing: () => "",
 };
@@ -52,6 +51,8 @@ async function run(name, work) {
 
 const task = (name, [text, meanwhile], work) =>
   button("", { onclick: () => run(name, work), disabled: running.has(name) }, running.has(name) ? meanwhile : text);
+
+const paragraphs = (classes, texts) => texts.filter(Boolean).map((text) => h(`p${classes}`, null, text));
 
 const show = (name, search) => run("search", () => narrow({ pick: { name, search } }));
 
@@ -99,7 +100,7 @@ function proposals({ lesson, check }) {
   };
   return [
     h("h3", null, "Proposals"),
-    lesson && h("p.faint", null, [BASES[lesson.basis](lesson.labels), ...lesson.lacks].join(" ")),
+    lesson && paragraphs(".faint", [BASES[lesson.basis](lesson.labels), ...lesson.lacks]),
     queueButtons((name) => !name.startsWith("audit-")),
     task("check", ["Check some at random", "Drawing…"], drawCheck),
     check && h("p.estimate", null, check),
@@ -128,7 +129,7 @@ function search() {
   ];
 }
 
-function finding({ check, message, sample_ids, groups, merged_as }) {
+function finding({ check, message, sample_ids, groups }) {
   const merge = () => run("merge", () => call("merge", { groups }));
   return h(
     ".finding",
@@ -138,8 +139,8 @@ function finding({ check, message, sample_ids, groups, merged_as }) {
       ".row",
       null,
       sample_ids.length > 0 && button("", { onclick: () => show(check, { ids: sample_ids }) }, "Show"),
-      merged_as
-        ? h("p.faint", null, `Merged as ${merged_as}.`)
+      groups.length === 1
+        ? h("p.faint", null, `Merged as ${groups[0]}.`)
         : groups.length > 1 && button("", { onclick: merge }, "Merge the groups"),
     ),
   );
@@ -153,7 +154,7 @@ const audit = ({ audit: found }) => [
     task("audit", [found ? "Run again" : "Run", "Running…"], () => call("audit")),
   ),
   queueButtons((name) => name.startsWith("audit-")),
-  found?.lacks.map((text) => h("p.faint", null, text)),
+  found && paragraphs(".faint", found.lacks),
   found?.findings.map(finding),
   found?.more > 0 && h("p.faint", null, `“curate audit” lists ${number(found.more)} more.`),
 ];
@@ -162,7 +163,7 @@ export function assist() {
   if (!watching) watch();
   if (status?.unembedded === undefined && !status?.trouble) return h("p.faint", null, "Starting…");
   return [
-    h("div.assist", null, status.trouble && h("p.error", null, status.trouble), embedding(status)),
+    h("div.assist", null, paragraphs(".error", [status.trouble, status.failures].flat()), embedding(status)),
     h("div.assist", null, search()),
     h("div.assist", null, proposals(status)),
     h("div.assist", null, audit(status)),

@@ -5,7 +5,7 @@ import { toggleDrawer } from "./drawer.js";
 import { isVisible, stepToRow } from "./grid.js";
 import { openHelp } from "./help.js";
 import { acceptPage, labelSelection, reverse } from "./labelling.js";
-import { openLook } from "./look.js";
+import { openLook, openLookWith } from "./look.js";
 import { nextPage, previousPage, resize } from "./paging.js";
 import { openPicker } from "./picker.js";
 import { moveBy, moveTo, selectPage, selectRestOfTrack } from "./selection.js";
@@ -49,6 +49,8 @@ export const COMMANDS = {
   track: { keys: ["t", "End"], help: "Select the rest of the track", run: selectRestOfTrack },
   all: { keys: ["Ctrl+a"], help: "Select the page", run: selectPage },
   look: { keys: [" "], help: "A closer look", run: openLook },
+  skeleton: { keys: ["s"], help: "A closer look with the skeleton", run: () => openLookWith("skeleton") },
+  flow: { keys: ["f"], help: "A closer look with the optical flow", run: () => openLookWith("flow") },
   why: { keys: ["w"], help: "Why the run gave this sample its class", needsRun: true, run: openWhy },
   larger: { keys: ["+", "="], help: "Larger tiles", run: () => resize(-1) },
   smaller: { keys: ["-"], help: "Smaller tiles", run: () => resize(1) },

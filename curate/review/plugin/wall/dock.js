@@ -4,12 +4,14 @@
 import { button, h, morph } from "./dom.js";
 import { report, reportSidebar } from "./following.js";
 import { pulse } from "./pulse.js";
+import { pause } from "./server.js";
 import { changed, notify, state, subscribe } from "./state.js";
 import { kept, randomId } from "./storage.js";
 
 // FiftyOne's header, tabs and sidebar, until a real measurement is remembered.
 const USUAL_MARGINS = { top: 99, left: 300 };
 const IDLE_MS = { withGrid: 4000, sidebarOnly: 30000 };
+const MAP_TRIES = 200;
 
 const note = h(".frame-note");
 const slot = h(".frame-slot");
@@ -64,6 +66,9 @@ export function tendFiftyone() {
   if (!busy && performance.now() - lastInput > idle) refreshFiftyone();
 }
 
+const elementSaying = (within, text) =>
+  [...document.querySelectorAll(`${within} *`)].findLast((element) => element.textContent === text);
+
 const holdsMap = (node) => node.type === "Embeddings" || Boolean(node.children?.some(holdsMap));
 
 /** FiftyOne's embeddings panel, beside the wall, which follows its lasso. */
@@ -80,6 +85,13 @@ export async function openMap() {
   }
   if (state.sidebar.shown) state.sidebar.toggle();
   changed({ drawer: null });
+  // The panel always opens on its list of maps and in the mode that pans, and has no setting for either.
+  for (let tries = 0; tries < MAP_TRIES; tries++) {
+    const lasso = elementSaying(".emb-mode-toggle", "Select");
+    (lasso ?? elementSaying(".emb-runs-page", "map"))?.click();
+    if (lasso) return notify("Draw around some points.");
+    await pause(100);
+  }
   notify("Open “map”, choose Select, and draw around some points.");
 }
 

@@ -7,6 +7,7 @@ import { filmstripUrl } from "./filmstrips.js";
 import { decisionButtons } from "./label-bar.js";
 import { asShown, labelSamples, reverse } from "./labelling.js";
 import { submit } from "./outbox.js";
+import { overlaidUrl, overlayButtons, overlayProblem, toggleLayer } from "./overlay.js";
 import { replaceTile } from "./paging.js";
 import { moveBy, moveTo, tileAtCursor } from "./selection.js";
 import { call } from "./server.js";
@@ -22,8 +23,8 @@ const KEYS = "← → step a frame · Enter plays · ↑ ↓ previous or next sa
 
 function largeSample(look) {
   const tile = asShown(look.details.tile);
-  const src = filmstripUrl(tile.id);
-  const still = (frame) => h(".clip.still", { style: { "--frame": frame } }, h("img", { src, alt: "" }));
+  const [plain, large] = [filmstripUrl(tile.id), overlaidUrl(tile.id)];
+  const still = (frame, src) => h(".clip.still", { style: { "--frame": frame } }, h("img", { src, alt: "" }));
   const thumbnail = (_, frame) =>
     button(
       ".frame-button",
@@ -32,15 +33,16 @@ function largeSample(look) {
         "aria-pressed": String(frame === look.frame),
         "aria-label": `Frame ${frame + 1}`,
       },
-      still(frame),
+      still(frame, plain),
     );
   const moving = look.frame === null;
   return [
     h(
       ".tile.large",
       { "data-key": tile.id },
-      moving ? h(".clip", null, h("img", { src, alt: "" })) : still(look.frame),
+      moving ? h(".clip", null, h("img", { src: large, alt: "" })) : still(look.frame, large),
       h(".marks", null, marks(tile)),
+      overlayProblem(),
     ),
     h(".frames", null, Array.from({ length: FRAMES }, thumbnail)),
     h(
@@ -51,6 +53,7 @@ function largeSample(look) {
       button("", { onclick: () => look.step(1), title: "Next sample" }, "›"),
       h("span.faint.frame-number", null, !moving && `Frame ${look.frame + 1} of ${FRAMES}`),
     ),
+    h(".row", null, overlayButtons()),
   ];
 }
 
@@ -147,10 +150,17 @@ function keyInLook(look, event, close) {
     [COMMANDS.down, () => look.step(1)],
     [COMMANDS.accept, () => look.showFrame(look.frame === null ? 0 : null)],
     [COMMANDS.look, close],
+    [COMMANDS.skeleton, () => toggleLayer("skeleton")],
+    [COMMANDS.flow, () => toggleLayer("flow")],
     [COMMANDS.undo, () => reverse("undo").then(look.load)],
     [COMMANDS.redo, () => reverse("redo").then(look.load)],
   ]);
   return performInDialog(event, actions, look.decide);
+}
+
+export function openLookWith(layer) {
+  toggleLayer(layer, true);
+  openLook();
 }
 
 export function openLook() {

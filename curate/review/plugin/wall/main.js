@@ -12,7 +12,7 @@ import { labelBar } from "./label-bar.js";
 import { openLook } from "./look.js";
 import { askName, useName } from "./naming.js";
 import { resumeOutbox } from "./outbox.js";
-import { nextPage, openFirstPage } from "./paging.js";
+import { nextPage, openFirstPage, prepareNextPage } from "./paging.js";
 import { keepPulsing } from "./pulse.js";
 import { call } from "./server.js";
 import { changed, currentQueue, state, subscribe } from "./state.js";
@@ -64,6 +64,7 @@ if (state.opening.shared && !kept.get("who")) askName();
 requestAnimationFrame(() => setTimeout(startFiftyone, 100));
 keepPulsing((anythingChanged) => {
   tendFiftyone();
+  if (anythingChanged) prepareNextPage();
   // An empty wall has nothing to shift, so new samples may fill it.
   if (anythingChanged && !state.tiles.length && !state.turning && currentQueue()?.samples) nextPage();
 });

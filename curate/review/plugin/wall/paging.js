@@ -11,6 +11,9 @@ export const SIZES = [6, 12, 24, 48, 72, 96];
 const PAGES_REMEMBERED = 200;
 
 let latestTurn = 0;
+// The teaching queue is chosen again after each label. This is its latest choice that is decoded, or nearly so.
+let ready = [];
+let preparing = false;
 
 /** Show page `at` of `pages`, or the queue's next page if there is no such page yet. */
 async function show(queue, pages, at, cursorId) {
@@ -18,7 +21,13 @@ async function show(queue, pages, at, cursorId) {
   changed({ turning: true });
   try {
     const again = pages[at] ?? null;
-    const answer = await callNarrowed("page", { queue, size: state.size, passed: pages.flat(), again });
+    const answer = await callNarrowed("page", {
+      queue,
+      size: state.size,
+      passed: pages.flat(),
+      again,
+      ready: pages.length ? ready : [],
+    });
     const ids = answer.tiles.map((tile) => tile.id);
     await load(ids.map(filmstripUrl));
     if (turn !== latestTurn) return;
@@ -26,6 +35,7 @@ async function show(queue, pages, at, cursorId) {
     const seen = again || !ids.length ? pages : [...pages, ids];
     changed({ queue, pages: seen, at, cursor, tiles: answer.tiles, selected: new Set(ids.slice(cursor, cursor + 1)) });
     changed({ sharedWith: answer.shared_with });
+    ready = queue === "teaching" ? answer.upcoming : [];
     rememberPlace();
     await projected();
     // After the new page is on screen, so that it delays nothing.
@@ -35,6 +45,22 @@ async function show(queue, pages, at, cursorId) {
   } finally {
     if (turn === latestTurn) changed({ turning: false });
   }
+}
+
+/** Decode the teaching queue's newest choice behind the page, so that turning to it waits for nothing. */
+export async function prepareNextPage() {
+  const { queue, size, pages, at } = state;
+  if (queue !== "teaching" || preparing || state.turning || !pages[at]) return;
+  const turn = latestTurn;
+  preparing = true;
+  try {
+    const { upcoming } = await callNarrowed("upcoming", { queue, size, passed: pages.flat() });
+    if (turn === latestTurn) await preload([...ready, ...upcoming].map(filmstripUrl));
+    if (turn === latestTurn) ready = upcoming;
+  } catch {
+    // The pulse reports a lost server.
+  }
+  preparing = false;
 }
 
 function rememberPlace() {

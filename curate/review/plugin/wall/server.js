@@ -30,4 +30,12 @@ export async function call(name, body = {}, { timeoutMs } = {}) {
   throw new ServerError(answer?.error ?? fallback, response.status);
 }
 
+/** The file at /curate/PATH. */
+export async function download(path) {
+  const response = await fetch(`/curate/${path}`).catch(() => null);
+  const content = await (response?.ok ? response.blob() : response?.json())?.catch(() => null);
+  if (content instanceof Blob) return content;
+  throw new Error(content?.error ?? "It could not be loaded.");
+}
+
 export const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));

@@ -1,6 +1,7 @@
 // The footage around a sample, with the person's box drawn in, and the crop's, which can be dragged.
 
 import { button, drag, h, morph } from "./dom.js";
+import { download } from "./server.js";
 import { changed, state } from "./state.js";
 import { clock } from "./words.js";
 
@@ -48,10 +49,9 @@ export function sourcePlayer(look) {
     URL.revokeObjectURL(video.src);
     video.removeAttribute("src");
     video.load();
-    const response = await fetch(`/curate/sources/${id}.mp4`).catch(() => null);
-    const content = await (response?.ok ? response.blob() : response?.json())?.catch(() => null);
+    const content = await download(`sources/${id}.mp4`).catch((error) => error);
     if (loadedId !== id) return;
-    problem = content instanceof Blob ? "" : (content?.error ?? "The footage could not be loaded.");
+    problem = content instanceof Blob ? "" : content.message;
     if (!problem) Object.assign(video, { src: URL.createObjectURL(content), autoplay: true });
     changed();
   }
