@@ -1,5 +1,6 @@
 """The commands that come first: the demo, a new project, and a check of the machine."""
 
+import shlex
 from pathlib import Path
 from typing import Annotated
 
@@ -28,7 +29,7 @@ def demo(
             f"The demo is in {project.root}. Its footage is generated, and a few labels are wrong on purpose.",
             f"Balanced accuracy on unseen actors: val {run.val_balanced_accuracy:.2f}, "
             f"test {run.test_balanced_accuracy:.2f}.",
-            f"Open it at any time with: curate --project {folder} review --run {RUN_NAME}",
+            f"Open it at any time with: curate --project {shlex.quote(str(folder))} review --run {RUN_NAME}",
         ],
     )
     if review:

@@ -2,6 +2,7 @@
 
 import os
 import re
+import shlex
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -111,7 +112,8 @@ class _Gathering:
             self._report.fail(CurateError(f"There is no file or folder {typed}.", remedy="Check the path."))
             return
         if path.suffix.lower() in (".csv", ".tsv", ".xlsx"):
-            self._report.fail(CurateError(f"{typed} is a table.", remedy=f"Write: curate ingest --table {typed}"))
+            remedy = f"Write: curate ingest --table {shlex.quote(str(typed))}"
+            self._report.fail(CurateError(f"{typed} is a table.", remedy))
             return
         found = list(find_sources(path))
         if not found:
