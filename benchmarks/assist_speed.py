@@ -18,8 +18,9 @@ from tempfile import TemporaryDirectory
 import numpy as np
 
 from curate import Project
-from curate.assist.assistant import Assistant
+from curate.assist.assistant import Assistant, spare_a_core
 from curate.assist.embedding import embed_rows, stored
+from curate.assist.projecting import PACK_FILE
 from curate.catalog.folder import ProjectFolder
 from curate.catalog.groups import regroup
 from curate.catalog.samples import read_samples
@@ -69,6 +70,9 @@ def make(work):
 
 
 def scale(work):
+    """The audit starts without the packed embeddings, and leaves them for the rest."""
+    for pack in Path(work).glob(f"cache/features/*/{PACK_FILE}"):
+        pack.unlink()
     started = time.perf_counter()
     with subprocess.Popen(command(work, "audit", "--json"), stdout=subprocess.PIPE) as audit:
         report = json.load(audit.stdout)
@@ -76,10 +80,16 @@ def scale(work):
     print(f"curate audit: {time.perf_counter() - started:.0f} s, {peak_kb * 1024 / 1e9:.2f} GB")
     print(f"  {report['samples']:,} samples, {len(report['findings'])} findings, lacks {report['lacks']}")
 
+    search = partial(subprocess.run, command(work, "search", "a person falling"), check=True, capture_output=True)
+    print(f"curate search: {timed(search):.1f} s")
+
+    spare_a_core()
     catalog = Path(work, "catalog.sqlite")
     shutil.copy(catalog, untouched := catalog.with_suffix(".untouched"))
+    started = time.perf_counter()
     assistant, project = Assistant(ProjectFolder(Path(work))), Project(work)
-    print(f"loading and the first lesson: {timed(assistant.learn):.1f} s")
+    assistant.learn()
+    print(f"loading and the first lesson: {time.perf_counter() - started:.1f} s")
     ids = assistant.teaching()
     assistant.matching("a first search loads the text network")
     jobs = {

@@ -4,6 +4,8 @@ import threading
 from collections.abc import Collection, Sequence
 from functools import partial
 
+from threadpoolctl import threadpool_limits
+
 from curate.assist.embedding import Embedding
 from curate.assist.findings import Audit
 from curate.assist.loading import LoadedSamples
@@ -17,8 +19,14 @@ from curate.catalog.folder import ProjectFolder
 from curate_schemas.errors import CurateError
 from curate_schemas.progress import counted
 from curate_schemas.settings import class_key
+from curate_train.device import cores
 
 PAGE = 48
+
+
+def spare_a_core() -> None:
+    """For a process that works beside a wall. BLAS's idle threads spin, and one that loses its core holds up all."""
+    threadpool_limits(max(1, cores() - 1), "blas")
 
 
 class Assistant:

@@ -18,15 +18,12 @@ TEACHING = 192
 
 def _start() -> dict[str, Callable[..., object]]:
     import numpy as np
-    from threadpoolctl import threadpool_limits
 
-    from curate.assist.assistant import Assistant
+    from curate.assist.assistant import Assistant, spare_a_core
     from curate.assist.checking import draw_check, read_check
     from curate.assist.findings import TITLES
-    from curate_train.device import cores
 
-    # Idle BLAS threads spin, and one that has lost its core holds up the rest. A core is left for the wall.
-    threadpool_limits(max(1, cores() - 1), "blas")
+    spare_a_core()
     folder = ProjectFolder(Path(sys.argv[1]))
     assistant = Assistant(folder, embedder="Assist's Embed button")
 
