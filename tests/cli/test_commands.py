@@ -3,6 +3,7 @@ import os
 import socket
 import subprocess
 import sys
+from importlib.metadata import version
 from pathlib import Path
 
 import pytest
@@ -111,3 +112,10 @@ def test_doctor_tells_what_is_absent_from_what_is_wrong(tmp_path):
     checks = {each["name"]: each for each in json.loads(curate(tmp_path, "doctor", "--json", code=1, env=bare).stdout)}
     states = [checks[name]["state"] for name in ("codecs", "detr-resnet-50/model.safetensors", "mongod")]
     assert states == ["ok", "absent", "fault"] and "unset" in checks["mongod"]["remedy"]
+
+
+def test_the_version_is_printed_and_the_shell_completes_commands():
+    program = str(Path(sys.executable).with_name("curate"))
+    assert subprocess.check_output([program, "--version"], text=True) == f"curate {version('curate')}\n"
+    asked = {"_CURATE_COMPLETE": "complete_bash", "COMP_WORDS": "curate list ver", "COMP_CWORD": "2"}
+    assert subprocess.run([program], env=os.environ | asked, capture_output=True, text=True).stdout == "versions\n"
