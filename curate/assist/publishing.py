@@ -33,7 +33,9 @@ class Published:
         due[self._rows(held)] &= self._class_ids[self._rows(held)] == UNKNOWN
         # A proposal that was confident and no longer is must leave its queue as soon as a new one enters it.
         urgency = np.maximum(confidence, self._confidence) + is_other_class
-        urgency[self._rows(first)] += 2
+        # Ahead of all those come the samples that are about to be shown, in their order, and first if they have none.
+        coming = self._rows(first)
+        urgency[coming] = 3 + np.linspace(1, 0, len(coming)) + (self._class_ids[coming] == UNKNOWN)
         rows = np.flatnonzero(due)[highest(urgency[due], limit)]
         if len(rows):
             changes = {

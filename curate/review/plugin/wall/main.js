@@ -64,7 +64,7 @@ if (state.opening.shared && !kept.get("who")) askName();
 requestAnimationFrame(() => setTimeout(startFiftyone, 100));
 keepPulsing((anythingChanged) => {
   tendFiftyone();
-  if (anythingChanged) prepareNextPage();
+  prepareNextPage(anythingChanged);
   // An empty wall has nothing to shift, so new samples may fill it.
   if (anythingChanged && !state.tiles.length && !state.turning && currentQueue()?.samples) nextPage();
 });

@@ -9,11 +9,14 @@ import { kept, keptInTab } from "./storage.js";
 
 export const SIZES = [6, 12, 24, 48, 72, 96];
 const PAGES_REMEMBERED = 200;
+// Decoding waits for a pause in the keys, which it would slow.
+const PAUSE_MS = 400;
 
 let latestTurn = 0;
 // The teaching queue is chosen again after each label. This is its latest choice that is decoded, or nearly so.
 let ready = [];
-let preparing = false;
+let [preparing, outdated, lastKey] = [false, false, 0];
+window.addEventListener("keydown", () => (lastKey = performance.now()), { capture: true });
 
 /** Show page `at` of `pages`, or the queue's next page if there is no such page yet. */
 async function show(queue, pages, at, cursorId) {
@@ -48,11 +51,12 @@ async function show(queue, pages, at, cursorId) {
 }
 
 /** Decode the teaching queue's newest choice behind the page, so that turning to it waits for nothing. */
-export async function prepareNextPage() {
+export async function prepareNextPage(anythingChanged) {
   const { queue, size, pages, at } = state;
-  if (queue !== "teaching" || preparing || state.turning || !pages[at]) return;
+  outdated = queue === "teaching" && (outdated || anythingChanged);
+  if (!outdated || preparing || state.turning || !pages[at] || performance.now() - lastKey < PAUSE_MS) return;
   const turn = latestTurn;
-  preparing = true;
+  [preparing, outdated] = [true, false];
   try {
     const { upcoming } = await callNarrowed("upcoming", { queue, size, passed: pages.flat() });
     if (turn === latestTurn) await preload([...ready, ...upcoming].map(filmstripUrl));
