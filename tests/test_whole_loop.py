@@ -1,4 +1,4 @@
-"""From video files to the clips behind a confusion, with the real detector, mongod and Chromium."""
+"""From video files to the clips behind a confusion, with the real detector, mongod and Chromium, offline."""
 
 import csv
 from collections import Counter, defaultdict
@@ -6,6 +6,7 @@ from collections import Counter, defaultdict
 from curate.demo.footage import Clip, write_clip
 from tests.browser import Review, chromium, click_cell, expect_on_wall, new_page, open_wall, wait_until_saved, wall_ids
 from tests.commands import curate, listed
+from tests.faults.offline import fetched_elsewhere, watch_network
 
 
 def rows(path):
@@ -13,7 +14,9 @@ def rows(path):
         return list(csv.DictReader(file))
 
 
-def test_ingest_review_split_train_and_open_a_confusion(tmp_path):
+def test_ingest_review_split_train_and_open_a_confusion(tmp_path, monkeypatch):
+    curate(tmp_path, "doctor", "--fetch")
+    network = watch_network(monkeypatch, tmp_path)
     footage, root = tmp_path / "footage", tmp_path / "project"
     for actor in range(5):
         for index, action in enumerate(("fight", "run")):
@@ -33,8 +36,11 @@ def test_ingest_review_split_train_and_open_a_confusion(tmp_path):
         reviewed = [(row["sample_id"], row["label"]) for row in listed(root, "samples") if row["state"] == "reviewed"]
         assert reviewed == [(first, "run")]
 
+        curate(root, "suggest")
         curate(root, "split")
+        curate(root, "export", "v1", tmp_path / "out")
         manifest = rows(root / "versions/v1/manifest.csv")
+        assert any(row["parent_id"] for row in manifest)
         splits, counts = defaultdict(set), Counter((row["split"], row["label"]) for row in manifest)
         for row in manifest:
             splits[row["group"]].add(row["split"])
@@ -49,6 +55,12 @@ def test_ingest_review_split_train_and_open_a_confusion(tmp_path):
         confusion = max(("fight", "run"), ("run", "fight"), key=lambda cell: len(cells[cell]))
         assert 0 < len(cells[confusion]) < sum(map(len, cells.values()))
         with Review(root, "--run", "first") as review:
-            page = open_wall(new_page(browser), review.url)
+            page = new_page(browser)
+            elsewhere = fetched_elsewhere(page, review.origin)
+            open_wall(page, review.url)
             click_cell(page, *confusion)
             expect_on_wall(page, cells[confusion])
+            page.click("[data-cy=panel-tab-samples]")
+            page.wait_for_selector("[data-cy=tag-label]")
+    assert not elsewhere()
+    assert "curate.review.mirror" in network.watched() and not network.attempts()

@@ -94,7 +94,7 @@ class Placer:
     def _boxes(self, person: Person) -> Boxes:
         """The upright box around each mark's corners, which are turned in pixels so that they keep their shape."""
         annotated, shown = self._annotated, np.array([self._video.width, self._video.height])
-        if annotated.size != "pixels" and min(annotated.size) <= 0:
+        if annotated.size != "pixels" and min(annotated.size) < 1:
             raise CurateError(f"{annotated.file} gives its picture no size.", remedy="Export it again.")
         scale = 1 if annotated.size == "pixels" else shown / annotated.size
         corners = np.array([mark.box for mark in person.marks])[:, [[0, 1], [2, 1], [2, 3], [0, 3]]] * scale

@@ -1,6 +1,8 @@
 """Failures that a user can mend: their one exception, and the words for them."""
 
 import errno
+import os
+import re
 from collections.abc import Callable, Iterable
 from functools import cache
 from pathlib import Path
@@ -38,6 +40,9 @@ def explained(error: Exception) -> CurateError:
         return CurateError("There is not enough memory.", "Close other programs, or give the command less at once.")
     if isinstance(error, UnicodeEncodeError):
         return CurateError(f"The name {error.object[:300]!a} is not UTF-8 text.", "Rename it, or type it again.")
+    # Copying a folder, and HDF5, bury the system's error in a long text of their own.
+    if buried := re.search(r"errno[ =]+(\d+)", str(error.args), re.IGNORECASE):
+        error = OSError(int(buried[1]), os.strerror(int(buried[1])))
     number, path = getattr(error, "errno", None), getattr(error, "filename", None)
     cause = f"{getattr(error, 'strerror', None) or error}{f': {path}' if path else ''}."
     if number in (errno.ENOSPC, errno.EDQUOT):

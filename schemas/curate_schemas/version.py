@@ -9,7 +9,7 @@ from operator import itemgetter
 from pathlib import Path
 from typing import Literal, get_args
 
-from pydantic import BaseModel, TypeAdapter
+from pydantic import BaseModel, Field, TypeAdapter
 from typing_extensions import TypedDict
 
 from curate_schemas.errors import CurateError, damaged, undamaged
@@ -63,7 +63,8 @@ class VersionRecord(BaseModel):
     """version.json."""
 
     format: int = VERSION_FORMAT
-    name: str
+    # It becomes part of paths.
+    name: str = Field(pattern=r"^v\d{1,9}$")
     content_hash: str
     classes: list[str]
     # Names change; an id still finds the class after it is renamed or merged.
@@ -172,4 +173,6 @@ def _open_version(folder: Path) -> Version:
         raise damaged(path, _REMAKE, error) from error
     if record.format > VERSION_FORMAT:
         raise CurateError(f"Version {record.name} was made by a newer curate.", remedy="Upgrade curate to read it.")
+    if set(record.classes) != record.class_ids.keys():
+        raise damaged(path, _REMAKE, ValueError("its classes and class_ids differ"))
     return Version(folder, record)

@@ -1,8 +1,8 @@
 """Nothing acknowledged is lost, whatever is killed or deleted."""
 
 import random
-import shutil
 import signal
+from contextlib import ExitStack
 
 import pytest
 from playwright.sync_api import expect
@@ -11,7 +11,7 @@ from curate.catalog.review_state import read_tags
 from curate.project import Project
 from curate.review.mirror.documents import object_id
 from curate.review.page import project_key
-from tests.browser import Review, eventually, new_page, open_wall, wait_for_page, wait_until_saved, wall_ids
+from tests.browser import Review, eventually, is_running, new_page, open_wall, wait_for_page, wait_until_saved, wall_ids
 from tests.catalogs import new_folder
 from tests.review.client import client_of, filtered_ids, operate
 from tests.review.projects import CLASSES, add_clips
@@ -100,7 +100,7 @@ def test_tags_views_and_labels_made_in_fiftyone_outlast_its_cache(tmp_path, mish
     fights, runs = add_clips(folder, "fight", "fight", 1), add_clips(folder, "run", "run", 1)
     tagged = [str(object_id(fights[0]))]
     stage = {"_cls": "fiftyone.core.stages.Select", "kwargs": [["sample_ids", tagged], ["ordered", False]]}
-    with Review(tmp_path) as review, client_of(review) as client:
+    with Review(tmp_path) as review, client_of(review) as client, ExitStack() as opened:
         tagging = {"dataset": "curate", "sample_ids": tagged, "changes": {"dark": True}}
         client.post("/tag", json=tagging).raise_for_status()
         saving = """mutation($v: BSONArray) { createSavedView(
@@ -110,14 +110,15 @@ def test_tags_views_and_labels_made_in_fiftyone_outlast_its_cache(tmp_path, mish
         renames = [{"current": ["run"], "new": "sit"}, {"current": ["fight"], "new": "no such class"}]
         operate(client, "@voxel51/operators/edit_field_values", path="label.label", map=renames).raise_for_status()
         assert filtered_ids(client, {"label.label": ["fight"]}) == fights
-        review.stop(signal.SIGKILL)
-
-    if mishap == "deleted":
-        shutil.rmtree(folder.cache)
-    else:
-        (folder.cache / "review" / "mongodb" / "WiredTiger.wt").write_bytes(b"damaged")
-    assert read_tags(folder.db, fights) == {fights[0]: ["dark"]}
-    with Review(tmp_path) as review, client_of(review) as client:
+        if mishap == "deleted":
+            fiftyone = review.child("curate.review.mirror")
+            folder.cache.rename(tmp_path / "bin")
+            eventually(lambda: not is_running(fiftyone))
+        else:
+            review.stop(signal.SIGKILL)
+            (folder.cache / "review" / "mongodb" / "WiredTiger.wt").write_bytes(b"damaged")
+            client = opened.enter_context(client_of(opened.enter_context(Review(tmp_path))))
+        assert read_tags(folder.db, fights) == {fights[0]: ["dark"]}
         assert filtered_ids(client, {"tags": ["dark"]}) == fights[:1]
         assert filtered_ids(client, {"label.label": ["sit"], "state": ["reviewed"]}) == runs
         asking = '{ savedViews(datasetName: "curate") { name stageDicts } }'

@@ -1,11 +1,16 @@
 """The guard, tried on this test's own server."""
 
+import asyncio
+from types import SimpleNamespace
+
 import httpx
 import psutil
 import pytest
 from playwright.sync_api import expect
+from starlette.responses import Response
 
 from curate.review.address import Address
+from curate.review.guard import CALLS_AT_ONCE, MAX_BODY_BYTES, Guard
 from curate.review.media import preview_path
 from tests.browser import wait_until_saved
 from tests.review.client import client_of, filtered_ids, operate
@@ -55,6 +60,28 @@ def test_a_foreign_host_or_page_is_refused_even_with_the_token(client, headers):
 def test_the_printed_url_leaves_a_cookie_that_scripts_and_other_sites_cannot_use(served):
     cookie = httpx.get(served[1].url, trust_env=False).raise_for_status().headers["set-cookie"]
     assert served[1].token in cookie and "HttpOnly" in cookie and "SameSite" in cookie
+
+
+def test_a_request_past_the_limit_is_refused_and_its_connection_goes_on(client):
+    for door in ("/curate/edits", "/graphql", "/events"):
+        assert client.post(door, content=bytes(MAX_BODY_BYTES + 2_000_000)).status_code == 413
+        assert client.post("/curate/opening").status_code == 200
+
+
+def test_calls_past_the_rate_are_refused_for_that_machine_alone(monkeypatch):
+    now = [0.0]
+    monkeypatch.setattr("curate.review.guard.time", SimpleNamespace(monotonic=lambda: now[0]))
+    guard = Guard(Response(), Address("localhost", 1, shared=False), "token")
+
+    async def statuses(calls, caller="ann", method="POST"):
+        async with httpx.AsyncClient(transport=httpx.ASGITransport(guard, client=(caller, 1))) as client:
+            return [(await client.request(method, "http://localhost/?token=token")).status_code for _ in range(calls)]
+
+    burst = asyncio.run(statuses(CALLS_AT_ONCE + 10))
+    assert burst.count(429) == pytest.approx(10, abs=1) and burst[-1] == 429
+    assert asyncio.run(statuses(1, "bo")) == asyncio.run(statuses(1, method="GET")) == [200]
+    now[0] += 1
+    assert asyncio.run(statuses(100)) == [200] * 100
 
 
 def test_a_shared_review_answers_to_addresses_and_its_own_name_only():

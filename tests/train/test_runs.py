@@ -88,13 +88,25 @@ def test_the_epoch_with_the_lowest_val_loss_is_kept(version, run, tmp_path):
     assert np.mean(by_class) == pytest.approx(min(losses), abs=1e-3)
 
 
-def test_loading_ignores_the_layers_that_a_file_describes(version, run, tmp_path):
+def test_loading_runs_none_of_the_layers_that_a_file_describes(version, run, tmp_path):
+    from curate_train.backend import keras
+
+    ran = tmp_path / "ran"
+    touching = keras.layers.Lambda(
+        lambda x, to: __import__("pathlib").Path(to).touch() or x, arguments={"to": str(ran)}
+    )
+    planted = keras.Sequential([keras.Input((1,)), touching]).to_json()
+    ran.unlink()
     folder = shutil.copytree(run.folder, tmp_path / "copy")
     with zipfile.ZipFile(run.folder / "model.keras") as old, zipfile.ZipFile(folder / "model.keras", "w") as new:
         for name in old.namelist():
-            new.writestr(name, '{"class_name": "Unknown"}' if name == "config.json" else old.read(name))
+            new.writestr(name, planted if name == "config.json" else old.read(name))
     frames = read_frames(version.project / version.rows("train")[0]["path"])[None]
     np.testing.assert_allclose(load_recogniser(folder).predict(frames), beliefs(run)[:1], atol=1e-4)
+    assert not ran.exists()
+    # A careless reader does run it.
+    keras.saving.deserialize_keras_object(json.loads(planted), safe_mode=False)
+    assert ran.exists()
 
 
 @pytest.mark.parametrize("file", ["run.json", "metrics.json", "predictions.csv", "samples.csv", "model.keras"])

@@ -1,7 +1,6 @@
 """Reading the files of other tools: their JSON, rows and numbers."""
 
 import json
-import math
 import re
 from collections.abc import Iterator
 from pathlib import Path
@@ -38,8 +37,8 @@ def read_rows(path: Path) -> Iterator[Row]:
 
 
 def number(value: object) -> float:
-    """A finite number, or a ValueError."""
-    if not isinstance(value, str | int | float) or not math.isfinite(found := float(value)):
+    """A number that arithmetic cannot overflow, or a ValueError."""
+    if not isinstance(value, str | int | float) or not abs(found := float(value)) < 1e18:
         raise ValueError(f"{value!r} is not a number")
     return found
 

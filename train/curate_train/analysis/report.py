@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from curate_schemas.files import write_whole
-from curate_schemas.run import Evaluation, Prediction, Run, Scores
+from curate_schemas.run import Evaluation, Prediction, Run, Scores, damaged_run
 from curate_schemas.version import ManifestRow
 from curate_schemas.words import SPLITS, Split
 from curate_train.analysis import wording
@@ -68,6 +68,8 @@ class _Scored:
 def write_report(project: Path, run: Run, name: str, explained: "Mapping[str, Explanation] | None" = None) -> None:
     """`name` is the run's, which its folder may not have yet."""
     scores = {split: getattr(run.metrics, split) for split in SPLITS}
+    if any(None in (each.per_video, each.calibration_error) for each in scores.values()):
+        raise damaged_run(run.folder / "metrics.json")
     scored = _Scored(project, run, run.predictions, run.samples)
     scored.write(run.report, "run.html.j2", scores, name=name, explained=explained or {}, on_wall=True)
 
