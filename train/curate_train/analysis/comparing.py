@@ -85,10 +85,18 @@ def compare(runs: Sequence[Run], split: str | None = None, confused: str | None 
         raise CurateError(f"Runs cannot be compared on '{split}'.", remedy="Choose val or test.")
     classes = list(dict.fromkeys(name for run in runs for name in run.record.classes))
     cell = named_confusion(classes, confused) if confused else None
-    pairings = [pair(runs[0], run, held_out[split] or "test", cell) for run in runs[1:]]
+    judged = _with_predictions(runs)
+    pairings = [pair(judged[0], run, held_out[split] or "test", cell) for run in judged[1:]]
     latest = max(runs, key=_age).record.class_ids
     hard = hard_samples(runs, lambda run: matching_classes(run.record.class_ids, latest), held_out[split])
     return Comparison(list(runs), pairings, hard)
+
+
+def _with_predictions(runs: Sequence[Run]) -> list[Run]:
+    """A warning names each run whose predictions are damaged. Those of a lone run are of no use, and are not read."""
+    named = {run.name: run for run in runs if runs[1:]}
+    whole = undamaged(lambda name: named[name].samples, named)
+    return [run for run in runs if run.name in whole]
 
 
 def _age(run: Run) -> tuple[int, str]:
@@ -106,18 +114,16 @@ def hard_samples(
 
     `names_of` gives a run's classes their common names. `labels` default to those of the latest versions.
     """
-    ordered = {run.name: run for run in sorted(runs, key=_age)}
     answers: dict[str, list[tuple[str, set[str]]]] = defaultdict(list)
     frozen, shown = {}, {}
-    for name, samples in undamaged(lambda name: ordered[name].samples, ordered if runs[1:] else ()).items():
-        run = ordered[name]
+    for run in sorted(_with_predictions(runs), key=_age):
         names, looked_at = names_of(run), split or first_look(run)
         known = set(names.values())
         for row in run.predictions:
             frozen[row["sample_id"]] = names[row["label"]]
             if row["split"] == looked_at:
                 answers[row["sample_id"]].append((names[row["predicted"]], known))
-                shown[row["sample_id"]] = looked_at, samples[row["sample_id"]]
+                shown[row["sample_id"]] = looked_at, run.samples[row["sample_id"]]
     found = []
     for sample_id, given in answers.items():
         label = (frozen if labels is None else labels).get(sample_id, "")
