@@ -18,6 +18,7 @@ from curate.review.subject import read_subject
 from curate_schemas.files import scratch_folder, whole_folder, write_whole
 from curate_schemas.version import read_version
 from curate_train.models.scratch import Scratch
+from curate_train.pretrained.runtime import through_openvino
 from tests.commands import command, curate
 from tests.faults.killing import reviewed
 from tests.ingest.clips import change_setting, clip
@@ -154,6 +155,12 @@ def test_a_damaged_run_or_version_hides_no_other_and_stops_no_review(project, ca
     focus = Focus(folder, read_subject(folder, {}))
     assert focus.splits() == {} and not focus.leaky
     assert "Left out first" in caplog.text and "Left out v2" in caplog.text
+
+
+def test_a_damaged_network_in_the_user_s_cache_is_named(tmp_path):
+    (tmp_path / "network.xml").write_text("<net")
+    with pytest.raises(CurateError, match="which is then prepared again"):
+        through_openvino(tmp_path / "network.xml", 1)
 
 
 def test_an_edited_version_is_not_trained_on(project):

@@ -44,17 +44,20 @@ def _sample(shipment: Shipment, row: ManifestRow, name: str) -> dict[str, object
         # FiftyOne shuffles and takes samples by this number, which it keeps just below 1.
         "_rand": 0.999 + int(row["sample_id"][:8], 16) / 16**8 / 1000,
         "ground_truth": label,
-        "metadata": {
-            "_cls": "VideoMetadata",
-            "size_bytes": (shipment.out / name).stat().st_size,
-            "mime_type": "video/mp4",
-            "frame_width": CROP_WIDTH + CROP_WIDTH % 2,
-            "frame_height": CROP_HEIGHT,
-            "frame_rate": rate,
-            "total_frame_count": SAMPLE_FRAMES,
-            "duration": SAMPLE_FRAMES / rate,
-            "encoding_str": "avc1",
-        },
+        "metadata": clip_metadata(rate) | {"size_bytes": (shipment.out / name).stat().st_size, "encoding_str": "avc1"},
+    }
+
+
+def clip_metadata(rate: float) -> dict[str, object]:
+    """What FiftyOne would find by opening a sample's clip."""
+    return {
+        "_cls": "VideoMetadata",
+        "mime_type": "video/mp4",
+        "frame_width": CROP_WIDTH + CROP_WIDTH % 2,
+        "frame_height": CROP_HEIGHT,
+        "frame_rate": rate,
+        "total_frame_count": SAMPLE_FRAMES,
+        "duration": SAMPLE_FRAMES / rate,
     }
 
 

@@ -10,9 +10,9 @@ from bson import ObjectId
 
 from curate.catalog.samples import Sample
 from curate.catalog.videos import read_videos
+from curate.exchange.writers.fiftyone import clip_metadata
 from curate.review.focus import Focus
 from curate.review.media import preview_path, preview_rate
-from curate_schemas.words import CROP_HEIGHT, CROP_WIDTH, SAMPLE_FRAMES
 
 Document = dict[str, Any]
 
@@ -75,15 +75,6 @@ class Documents:
             fields[name] = (
                 {"_id": object_id(sample_id + name), "_cls": "Classification", "tags": [], **label} if label else None
             )
-        rate = preview_rate(sample)
-        fields["metadata"] = {
-            "_cls": "VideoMetadata",
-            "mime_type": "video/mp4",
-            "frame_width": CROP_WIDTH + CROP_WIDTH % 2,
-            "frame_height": CROP_HEIGHT,
-            "frame_rate": rate,
-            "total_frame_count": SAMPLE_FRAMES,
-            "duration": SAMPLE_FRAMES / rate,
-            "pushed": {"label": sample.label, "tags": tags, "digest": digest},
-        }
+        pushed = {"label": sample.label, "tags": tags, "digest": digest}
+        fields["metadata"] = clip_metadata(preview_rate(sample)) | {"pushed": pushed}
         return fields

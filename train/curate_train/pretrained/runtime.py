@@ -14,6 +14,7 @@ from filelock import FileLock
 from numpy.typing import NDArray
 from platformdirs import user_cache_path
 
+from curate_schemas.errors import CurateError
 from curate_schemas.files import whole_folder
 from curate_schemas.progress import log
 from curate_train.device import CPU_INFO, cores, has_gpu, native_messages_hidden
@@ -78,7 +79,11 @@ def through_openvino(exported: Path, streams: int) -> Forward:
     }
     # OpenVINO writes its cache in place, where another process could read half of it.
     with _lock(exported.parent):
-        compiled = openvino.Core().compile_model(exported, "CPU", settings)
+        try:
+            compiled = openvino.Core().compile_model(exported, "CPU", settings)
+        except RuntimeError as error:
+            cause = f"OpenVINO cannot load {exported}: {str(error).strip().splitlines()[-1]}"
+            raise CurateError(cause, remedy=f"Delete {exported.parent}, which is then prepared again.") from error
     # OpenVINO sets up its link to numpy at the first use, and two threads that get there together deadlock.
     _ = openvino.Tensor(np.zeros(1, np.uint8)).data
     idle: queue.SimpleQueue[Any] = queue.SimpleQueue()
