@@ -10,6 +10,7 @@ import time
 import zipfile
 from contextlib import suppress
 from itertools import count
+from pathlib import Path
 
 import httpx
 import psutil
@@ -17,7 +18,6 @@ import psutil
 from curate import Project
 from curate.catalog.folder import ProjectFolder
 from curate.catalog.review_state import read_tags
-from curate.review.launch import SOCKETS
 from curate.review.mirror.documents import object_id
 from curate.review.page import project_key
 from curate_schemas.run import read_run
@@ -181,10 +181,11 @@ def kill_review(rng, root, within_s, *, fiftyone):
         eventually(lambda: tags if once_started else labelled)
         time.sleep(moment_s)
         assert all(thread.is_alive() for thread in threads)
-        assert kill(review.process)
+        bound = [each.laddr for each in psutil.Process(review.process.pid).net_connections("unix") if each.laddr]
+        sockets = Path(bound[0]).parent
+        assert sockets.is_dir() and kill(review.process)
         for thread in threads:
             thread.join()
-        left = set(SOCKETS.parent.glob(f".{SOCKETS.name}.*.partial"))
 
     wanted = before + [(sample_id, action.name, "key") for sample_id, action in typed]
     assert not project.verify().problems
@@ -194,7 +195,7 @@ def kill_review(rng, root, within_s, *, fiftyone):
         # As a page does with the edit that it never heard back about.
         label(client, len(typed))
         assert reviewed(project) == wanted
-        assert not left <= set(SOCKETS.parent.iterdir()), "the killed review's folder of sockets is still there"
+        assert not sockets.exists()
         if fiftyone:
             shown = set(filtered_ids(client, {"label.label": [classes[0].name]}))
             assert shown == {sample.sample_id for sample in project.samples() if sample.label == classes[0].name}
