@@ -103,7 +103,10 @@ class Project:
     def models() -> list[listings.ModelRow]:
         from curate_train.models import MODELS
 
-        return [listings.ModelRow(name, model.summary) for name, model in MODELS.items()]
+        return [
+            listings.ModelRow(name, model.summary, model.needs, model.training_minutes, model.predicting_ms)
+            for name, model in MODELS.items()
+        ]
 
     def review(self, **options: Unpack[ReviewOptions]) -> None:
         """Serve the project to a browser until interrupted."""
@@ -203,10 +206,19 @@ class Project:
 
         return import_labels(self._folder, Path(file), options)
 
-    def train(self, *models: str, version: str | None = None, **options: Unpack[TrainOptions]) -> list[Run]:
-        """Train each model on a version (the latest by default), as a run each."""
+    def train(
+        self,
+        *models: str,
+        version: str | None = None,
+        joints: str | Path | None = None,
+        **options: Unpack[TrainOptions],
+    ) -> list[Run]:
+        """Train each model on a version (the latest by default), as a run each. `joints` is a table of extra ones."""
+        from curate.exchange.joints import read_joints
         from curate_train.runs import train
 
+        if joints is not None:
+            options["extra_joints"] = read_joints(Path(joints))
         frozen = read_version(self.root, version)
         return train(frozen, models, model_influenced(self._folder, frozen), **options)
 
@@ -217,7 +229,7 @@ class Project:
         found, frozen = read_run(self.root, run), read_version(self.root, version) if version else None
         return evaluate(self.root, found, frozen, model_influenced(self._folder, frozen) if frozen else ())
 
-    def compare(self, *runs: str, split: str = "test", confused: str | None = None) -> Comparison:
+    def compare(self, *runs: str, split: str | None = None, confused: str | None = None) -> Comparison:
         """These runs, or all from the oldest on, and how each differs from the first on the samples they share."""
         from curate_train.analysis.comparing import compare
 

@@ -63,6 +63,10 @@ class RunRow(NamedTuple):
 class ModelRow(NamedTuple):
     model: str
     summary: str
+    needs: str
+    # Rough, and of one core.
+    training_minutes_per_1000_samples: float
+    predicting_ms_per_sample: int
 
 
 def video_row(video: Video) -> VideoRow:

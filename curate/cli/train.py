@@ -1,6 +1,7 @@
 """The commands that make runs and read them."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path, PurePath
 from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
@@ -8,16 +9,18 @@ import typer
 from curate.cli.shell import Json, aligned, open_project, show
 from curate_schemas.errors import CurateError
 from curate_schemas.progress import counted
-from curate_schemas.run import LEAKY_RUN, Interval, Run, Scores
+from curate_schemas.run import LEAKY_RUN, Fusion, Interval, Run, Scores
 from curate_schemas.words import SPLITS
 from curate_train.analysis import wording
 from curate_train.analysis.confusions import commonest_confusions
 from curate_train.runs.order import EXPLAINED
 
 if TYPE_CHECKING:
-    from curate_train.analysis.comparing import Pairing
+    from curate_train.analysis.comparing import HardSample, Pairing
 
 commands = typer.Typer()
+
+SHOWN_HARD = 10
 
 
 def _table(scores: Mapping[str, Scores | None]) -> Iterator[str]:
@@ -37,6 +40,7 @@ def _described(run: Run) -> Iterator[str]:
     )
     yield f"Run {run.name}: {record.model} ({record.recipe}) on {record.version}, {kept}."
     yield from _table({split: getattr(run.metrics, split) for split in SPLITS})
+    yield from wording.pretrained(run)
     yield from wording.over_folds(run)
     yield from wording.cautions(run)
     yield f"Report: {run.report}"
@@ -71,6 +75,17 @@ def train(
     explain: Annotated[
         int, typer.Option(min=0, metavar="N", help="How many mistakes the report takes apart.")
     ] = EXPLAINED,
+    pretrain: Annotated[
+        int | None, typer.Option(min=0, metavar="N", help="Epochs without labels, for the models that start so.")
+    ] = None,
+    movenet: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="MoveNet's .tflite file, for the pose models. Default: $CURATE_MOVENET."),
+    ] = None,
+    joints: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Extra joints for pose-flow: sample_id,frame,x,y,joint.")
+    ] = None,
+    fusion: Annotated[Fusion | None, typer.Option(help="How two-stream joins its scores. Default: average.")] = None,
     json: Json = False,
 ) -> None:
     """Train models on a version, as a run each. The same command resumes an interrupted one."""
@@ -84,6 +99,10 @@ def train(
         rate=rate,
         seed=seed,
         explain=explain,
+        pretrain=pretrain,
+        movenet=movenet,
+        joints=joints,
+        fusion=fusion,
     )
     show({"runs": list(map(_document, runs))}, "\n\n".join("\n".join(_described(run)) for run in runs))
 
@@ -134,12 +153,29 @@ def _paired(pairing: "Pairing") -> Iterator[str]:
     yield f"  It alone gets {len(pairing.gained):,} right, and {len(pairing.lost):,} wrong: {command}"
 
 
+def _hard(samples: Sequence["HardSample"]) -> Iterator[str]:
+    if not samples:
+        yield "The runs have no mistake in common."
+        return
+    splits = " or ".join(sorted({each.split for each in samples}, reverse=True))
+    yield f"Most runs get {counted(len(samples), f'{splits} sample')} wrong, which often means a wrong label:"
+    rows: list[list[object]] = [["sample", "video", "start_s", "label", "taken for", "runs wrong"]]
+    for each in samples[:SHOWN_HARD]:
+        place = each.sample_id, PurePath(each.video).name, f"{each.start_s:.1f}"
+        rows.append([*place, each.label, each.predicted, f"{each.wrong} of {each.runs}"])
+    yield from aligned(rows)
+    yield "--json lists them all, and the audit's label check brings val's to the wall."
+
+
 @commands.command()
 def compare(
     runs: Annotated[
         list[str] | None, typer.Argument(metavar="[RUN]...", help="The first is the baseline. Default: all.")
     ] = None,
-    split: Annotated[Literal["val", "test"], typer.Option(help="Whose shared samples are compared.")] = "test",
+    split: Annotated[
+        Literal["val", "test"] | None,
+        typer.Option(help="Default: runs are scored on test, and the samples that most get wrong are val's."),
+    ] = None,
     confused: Annotated[
         str | None, typer.Option(metavar="LABEL:PREDICTION", help="Follow this confusion, such as fight:run.")
     ] = None,
@@ -148,7 +184,7 @@ def compare(
     ] = False,
     json: Json = False,
 ) -> None:
-    """Table runs, and tell whether each is better than the first."""
+    """Table runs, tell whether each is better than the first, and what most of them get wrong."""
     project = open_project()
     comparison = project.compare(*runs or (), split=split, confused=confused)
     if browse and len(comparison.runs) != 2:
@@ -164,6 +200,7 @@ def compare(
     if any(run.record.leaky for run in comparison.runs):
         lines.append(LEAKY_RUN)
     lines += [line for pairing in comparison.pairings for line in ("", *_paired(pairing))]
-    show({"runs": list(map(_document, comparison.runs)), "pairings": comparison.pairings}, lines)
+    lines += ["", *_hard(comparison.hard)] if comparison.pairings else []
+    show(vars(comparison) | {"runs": list(map(_document, comparison.runs))}, lines)
     if browse:
-        project.review(run=comparison.runs[1].name, against=comparison.runs[0].name, split=split)
+        project.review(run=comparison.runs[1].name, against=comparison.runs[0].name, split=split or "test")

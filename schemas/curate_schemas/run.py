@@ -5,18 +5,19 @@ from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
 from pathlib import Path
-from typing import TypeVar
+from typing import Literal, TypeVar
 
 from pydantic import BaseModel, Field, TypeAdapter
 from typing_extensions import TypedDict
 
-from curate_schemas.errors import CurateError, undamaged
+from curate_schemas.errors import CurateError, damaged, undamaged
 from curate_schemas.slicing import Crop, Sampling
 from curate_schemas.tables import read_table, write_table
 from curate_schemas.version import FOLDS_FOLDER, MANIFEST_COLUMNS, ManifestRow
 from curate_schemas.words import Split
 
 RUN_FORMAT = 1
+FIGURES_FILE = "figures.json"
 
 LEAKY_RUN = "Leaky: this run's train and val were split by sample, so val flatters it. Only test is unseen groups."
 
@@ -51,6 +52,52 @@ class Epoch(BaseModel):
     val_accuracy: float
 
 
+Fusion = Literal["average", "svm"]
+
+
+class Choices(BaseModel):
+    """What only some models ask for."""
+
+    # How `two-stream` joins its streams.
+    fusion: Fusion | None = None
+    # Where the pose network was, and what tells it from any other file.
+    movenet: str | None = None
+    movenet_sha256: str | None = None
+    # The names of the joints that a file added to MoveNet's.
+    extra_joints: list[str] = []
+
+
+class Pretraining(BaseModel):
+    """Learning without labels, before the fitting."""
+
+    samples: int
+    # How many of them are not in train.
+    unlabelled: int
+    # The mean of each epoch.
+    losses: list[float]
+    # How it then did at its task on val, by what each figure is.
+    val: dict[str, float]
+
+
+class Strip(BaseModel):
+    label: str
+    png_base64: str
+
+
+class Figure(BaseModel):
+    """Pictures of a model's own, for its report."""
+
+    title: str
+    caption: str
+    strips: list[Strip]
+
+
+class Figures(BaseModel):
+    """figures.json."""
+
+    figures: list[Figure]
+
+
 class RunRecord(BaseModel):
     """run.json."""
 
@@ -59,6 +106,7 @@ class RunRecord(BaseModel):
     recipe: str
     # The recipe's figures as they were used, after any option changed them.
     settings: dict[str, float | int | str | bool | None]
+    choices: Choices = Choices()
     seed: int
     version: str
     version_hash: str
@@ -78,6 +126,7 @@ class RunRecord(BaseModel):
     # Equal for two runs that were asked for in the same way on the same data.
     order_hash: str = ""
     # What train and val held: the videos' content hashes, and their groups. A score on these flatters the run.
+    # What pretraining saw counts as fitted.
     fitted_videos: list[str]
     stopped_videos: list[str]
     fitted_groups: list[str]
@@ -95,6 +144,7 @@ class RunRecord(BaseModel):
     # Counted from 1: the epoch whose weights were kept.
     best_epoch: int
     history: list[Epoch]
+    pretraining: Pretraining | None = None
 
 
 class ClassScores(BaseModel):
@@ -194,13 +244,19 @@ class Run:
         return [open_run(self.folder / FOLDS_FOLDER / str(number)) for number in numbers]
 
     @cached_property
+    def figures(self) -> list[Figure]:
+        """Most models draw none. On folds, they are the first fold's."""
+        path = (self.folds[0] if self.folds else self).folder / FIGURES_FILE
+        return _read(Figures, path).figures if path.exists() else []
+
+    @cached_property
     def samples(self) -> dict[str, ManifestRow]:
         """What the version says of each predicted sample. On folds, `split` is the last that the sample was in."""
         path = self.folder / "samples.csv"
         try:
             rows = TypeAdapter(list[ManifestRow]).validate_python(read_table(path))
         except _UNREADABLE as error:
-            raise damaged_run(path) from error
+            raise damaged_run(path, error) from error
         samples = {row["sample_id"]: row for row in rows}
         predicted = {row["sample_id"] for row in self.predictions}
         if predicted != samples.keys():
@@ -218,7 +274,7 @@ class Run:
         try:
             predictions = TypeAdapter(list[Prediction]).validate_python(rows)
         except _UNREADABLE as error:
-            raise damaged_run(path) from error
+            raise damaged_run(path, error) from error
         if {name for row in predictions for name in (row["label"], row["predicted"])} - set(self.record.classes):
             raise damaged_run(path)
         return predictions
@@ -237,11 +293,8 @@ def write_predictions(
         write_table(file, MANIFEST_COLUMNS, (map(row.get, MANIFEST_COLUMNS) for row in samples))
 
 
-def damaged_run(path: Path) -> CurateError:
-    return CurateError(
-        f"{path} is missing or damaged.",
-        remedy="Restore it from a backup, or make a new run with `curate train`.",
-    )
+def damaged_run(path: Path, error: BaseException | None = None) -> CurateError:
+    return damaged(path, "Restore it from a backup, or make a new run with `curate train`.", error)
 
 
 def run_names(project: Path) -> list[str]:
@@ -272,11 +325,14 @@ def open_run(folder: Path) -> Run:
     """The run in a folder, wherever that is."""
     if _read(_Format, folder / "run.json").format > RUN_FORMAT:
         raise CurateError(f"Run '{folder.name}' was made by a newer curate.", "Upgrade curate to read it.")
-    return Run(folder, _read(RunRecord, folder / "run.json"), _read(Metrics, folder / "metrics.json"))
+    record, metrics = _read(RunRecord, folder / "run.json"), _read(Metrics, folder / "metrics.json")
+    if set(record.classes) != record.class_ids.keys() or not 0 <= record.best_epoch <= len(record.history):
+        raise damaged_run(folder / "run.json", ValueError("it contradicts itself"))
+    return Run(folder, record, metrics)
 
 
 def _read(shape: type[Record], path: Path) -> Record:
     try:
         return shape.model_validate_json(path.read_text(encoding="utf-8-sig"))
     except _UNREADABLE as error:
-        raise damaged_run(path) from error
+        raise damaged_run(path, error) from error

@@ -16,16 +16,12 @@ from curate_train.runs import load_recogniser, train
 from tests.train.toys import write_version
 
 EVERY = [(name, recipe) for name, model in MODELS.items() for recipe in model.recogniser().RECIPES]
+BLIND_TO_ORDER = ("lenet-dropout", "fusion-single")
 
 
 @pytest.fixture(scope="module")
 def least(tmp_path_factory):
     return write_version(tmp_path_factory.mktemp("least"), train=1, val=1, test=1, reserve=0)
-
-
-@pytest.fixture(scope="module")
-def version(tmp_path_factory):
-    return write_version(tmp_path_factory.mktemp("project"), train=8)
 
 
 def first_sample(version, run):
@@ -34,25 +30,28 @@ def first_sample(version, run):
 
 
 @pytest.mark.parametrize(("model", "recipe"), EVERY)
-def test_every_model_trains_and_its_folder_alone_predicts_the_same(model, recipe, least, version, tmp_path):
-    # The published recipes take too long to learn anything here.
-    version, epochs = (least, 1) if recipe == "paper" else (version, 12 if model == "scratch" else 4)
-    batch = None if model == "xclip" else 4
-    (run,) = train(version, [model], recipe=recipe, epochs=epochs, batch=batch, explain=0)
-    if recipe == "tuned":
-        # The classes differ only in the order of their frames.
-        assert run.metrics.test.balanced_accuracy == 1
-    else:
+def test_every_model_trains_and_its_folder_alone_predicts_the_same(
+    model, recipe, least, toy_version, trained, tmp_path
+):
+    if recipe == "paper":
+        # The published recipes take too long to learn anything here.
+        version, (run,) = least, train(least, [model], recipe=recipe, epochs=1, batch=4, explain=0)
         assert run.record.temperature == 1
+    else:
+        version, run = toy_version, trained(model)
+        # The classes differ only in the order of their frames.
+        assert run.metrics.test.balanced_accuracy == 1 or model in BLIND_TO_ORDER
     assert {path.suffix for path in run.folder.iterdir()} <= {".keras", ".npz", ".json", ".csv", ".html"}
 
     frames, expected = first_sample(version, run)
-    recogniser = load_recogniser(shutil.move(run.folder, tmp_path / "moved"))
+    recogniser = load_recogniser(shutil.copytree(run.folder, tmp_path / "moved"))
     shutil.rmtree(tmp_path / "moved")
     np.testing.assert_allclose(recogniser.predict(frames[None])[0], expected, atol=0.01)
     heat = heat_by_frame(recogniser, frames, 0)
-    assert (len(heat), heat.ndim, heat.max()) == (10, 3, 1)
-    assert heat.min() >= 0
+    assert (heat is None) == (run.record.settings["optimiser"] == "svm")
+    if heat is not None:
+        assert (len(heat), heat.ndim, heat.max()) == (10, 3, 1)
+        assert heat.min() >= 0
 
 
 @pytest.mark.parametrize(("model", "published", "within"), [("vgg16", 19_724_052, 0), ("scratch", 63_115_636, 1e-3)])

@@ -1,17 +1,8 @@
-import cv2
 import numpy as np
 
 from curate_train.features.flow import sample_flow
 from curate_train.features.motion import CROP_SIZE, FIGURE_SIZE, VIGOUR_SIZE, describe_motion
-
-WALL = cv2.resize(np.random.default_rng(0).integers(0, 256, (40, 40, 3), np.uint8), (400, 400))
-
-
-def panning(walker=False):
-    frames = np.stack([WALL[:200, 4 * step :][:, :145] for step in range(10)])
-    for step, frame in enumerate(frames if walker else []):
-        frame[60:160, 30 + 4 * step :][:, :50] = WALL[300:, :50]
-    return frames
+from tests.train.toys import panning
 
 
 def test_a_pan_leaves_no_flow_and_a_walker_keeps_theirs():

@@ -51,6 +51,16 @@ def gaps(run: Run) -> Iterator[str]:
         yield f"Val chose the epoch and has {counted(run.metrics.val.groups, 'group')}, so test is the fair figure."
 
 
+def pretrained(run: Run) -> Iterator[str]:
+    if done := run.record.pretraining:
+        yield (
+            f"It first learned without labels from {counted(done.samples, 'sample')}, {done.unlabelled:,} of them "
+            f"outside train, for {counted(len(done.losses), 'epoch')}: the loss went from {done.losses[0]:.3g} "
+            f"to {done.losses[-1]:.3g}."
+        )
+        yield f"Then, on val: {'; '.join(f'{name} {figure:.3g}' for name, figure in done.val.items())}."
+
+
 def over_folds(run: Run) -> Iterator[str]:
     if test := run.metrics.folds.get("test"):
         yield (

@@ -18,23 +18,32 @@ def _length(vectors: Floats) -> Floats:
     return np.hypot(vectors[..., 0], vectors[..., 1])
 
 
+def by_direction(vectors: Floats) -> Floats:
+    """Each vector's length, shared between the nearest of eight directions."""
+    return np.maximum(vectors @ DIRECTIONS - 0.7 * _length(vectors)[..., None], 0)
+
+
 def _histograms(vectors: Floats, rows: int) -> Floats:
     """For each frame and cell of a grid three wide, how much points in each direction."""
-    along = np.maximum(vectors @ DIRECTIONS - 0.7 * _length(vectors)[..., None], 0)
+    along = by_direction(vectors)
     frames, height, width = vectors.shape[:3]
     return (
         along.reshape(frames, rows, height // rows, width, -1).mean(2).reshape(frames, rows, 3, width // 3, -1).mean(3)
     )
 
 
-def _boundaries(flow: Floats) -> list[Floats]:
+def gradients(pictures: Floats) -> Floats:
+    return np.stack(list(np.gradient(pictures, axis=(2, 1))), axis=-1)
+
+
+def boundaries(flow: Floats) -> list[Floats]:
     """The gradients of the flow's two parts, which are large along moving limbs (Dalal et al., 2006)."""
-    return [np.stack(list(np.gradient(flow[..., axis], axis=(2, 1))), axis=-1) for axis in (0, 1)]
+    return [gradients(flow[..., axis]) for axis in (0, 1)]
 
 
 def _pattern(flow: Floats, rows: int, *more: Floats) -> Floats:
     moves = _histograms(flow, rows)
-    others = [_histograms(vectors, rows).mean(axis=0) for vectors in (*_boundaries(flow), *more)]
+    others = [_histograms(vectors, rows).mean(axis=0) for vectors in (*boundaries(flow), *more)]
     # The root keeps the fastest cell from drowning the rest.
     return np.sqrt(np.ravel([moves.mean(axis=0), moves.std(axis=0), *others]))
 
@@ -54,7 +63,7 @@ def _figure(flow: Floats) -> Floats:
 
 def _vigour(flow: Floats) -> Floats:
     """How fast, jerky, jointed and vertical the movement is in each third of the crop, whatever its direction."""
-    sizes = _length(flow), _length(np.diff(flow, axis=0)), np.hypot(*map(_length, _boundaries(flow))), abs(flow[..., 1])
+    sizes = _length(flow), _length(np.diff(flow, axis=0)), np.hypot(*map(_length, boundaries(flow))), abs(flow[..., 1])
     levels = [np.log(0.02 + np.quantile(each.reshape(len(each), 3, -1), [0.5, 0.8, 0.95], axis=2)) for each in sizes]
     usual = np.array([each.mean(axis=1) for each in levels])
     return np.ravel([*usual, *(each.max(axis=1) for each in levels), *(usual[1:] - usual[0])])

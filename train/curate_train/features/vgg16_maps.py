@@ -6,6 +6,7 @@ from PIL import Image
 
 from curate_schemas.words import SAMPLE_FRAMES
 from curate_train.features.frozen import FrozenExtractor
+from curate_train.features.jitter import Moves, moved
 from curate_train.pretrained.vgg16 import CELL_PIXELS, CHANNELS, VGG16_BLOCK4
 
 
@@ -26,3 +27,7 @@ class Vgg16Maps(FrozenExtractor):
         ]
         (maps,) = self.forward(np.stack([np.asarray(frame) for frame in shown]))
         return maps.astype(np.float16)
+
+    def moved(self, batch: NDArray[np.float16], moves: Moves) -> NDArray[np.float16]:
+        """The cells change sides, which is only near to the maps of a mirror image. No shift reaches a cell."""
+        return moved(batch, moves._replace(shifts=0 * moves.shifts))

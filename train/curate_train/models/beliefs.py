@@ -37,13 +37,17 @@ class Targets(NamedTuple):
         return cls(np.eye(len(classes), dtype=np.float32)[numbers], weights.astype(np.float32), videos)
 
     def loss(self, logits: NDArray[np.float32], recipe: Recipe) -> float:
-        beliefs = softmax(logits)
+        beliefs = softmax(logits / self.temperature(logits) if recipe.calibrated_each_epoch else logits)
         if recipe.loss == "squared-error":
             return self.squared_error(beliefs)
         return float(np.average(_cross_entropy(beliefs, self.labels, recipe.label_smoothing), weights=self.weights))
 
     def squared_error(self, outputs: NDArray[np.float32]) -> float:
         return float(np.average(np.square(outputs - self.labels).mean(axis=1), weights=self.weights))
+
+    def squared_hinge(self, margins: NDArray[np.float32]) -> float:
+        short = np.maximum(0, 1 - margins * (2 * self.labels - 1))
+        return float(np.average(np.square(short).mean(axis=1), weights=self.weights))
 
     def balanced_accuracy(self, logits: NDArray[np.float32]) -> float:
         return float(np.average(logits.argmax(axis=1) == self.labels.argmax(axis=1), weights=self.weights))

@@ -28,6 +28,8 @@ class Standing(BaseModel):
     hit_sum: float = 0.0
     timed_samples: int = 0
     timed_s: float = 0.0
+    # Pretraining keeps only this: the mean loss of each epoch that is done.
+    losses: list[float] = []
 
 
 @dataclass

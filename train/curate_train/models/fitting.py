@@ -5,7 +5,7 @@ import time
 from collections import deque
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,19 +18,17 @@ from curate_train.device import cores, free_megabytes, has_gpu
 from curate_train.models.beliefs import Targets
 from curate_train.models.board import board
 from curate_train.models.checkpoint import Checkpoint, Standing, read_checkpoint
+from curate_train.models.network import NetworkRecogniser, find_layer
 from curate_train.models.placement import Devices, building, is_out_of_memory
 from curate_train.models.recipe import Recipe
 from curate_train.models.recogniser import PREDICTION_BATCH, Course, Fitted
-
-if TYPE_CHECKING:
-    from curate_train.models.network import NetworkRecogniser
 
 # Besides the end of each epoch, since one can take hours.
 CHECKPOINT_EVERY_S = 300
 MAX_BATCHES_AHEAD = 6
 
 
-def fit_network(model: "NetworkRecogniser", course: Course) -> Fitted:
+def fit_network(model: NetworkRecogniser, course: Course) -> Fitted:
     """Fit on train, and leave the model with the weights of the epoch whose val loss was lowest."""
     batch = _affordable_batch(course.recipe.batch, model.COSTS[model.recipe].megabytes)
     while True:
@@ -65,22 +63,31 @@ def _affordable_batch(asked: int, sample_megabytes: float) -> int:
     return batch
 
 
-def _compile(learner: keras.Model, recipe: Recipe) -> None:
+def new_optimiser(recipe: Recipe) -> keras.Optimizer:
     if recipe.optimiser == "sgd":
-        optimiser = keras.optimizers.SGD(recipe.rate, momentum=0.9, nesterov=True)
-    else:
-        optimiser = keras.optimizers.AdamW(recipe.rate, weight_decay=recipe.weight_decay)
+        return keras.optimizers.SGD(recipe.rate, momentum=0.9, nesterov=True)
+    return keras.optimizers.AdamW(recipe.rate, weight_decay=recipe.weight_decay)
+
+
+def broke_down(when: str) -> CurateError:
+    return CurateError(
+        f"Training broke down in {when}: the network's outputs are not numbers.",
+        remedy="Train again with a lower --rate, or delete the project's cache/features.",
+    )
+
+
+def _compile(learner: keras.Model, recipe: Recipe) -> None:
     if recipe.loss == "squared-error":
         loss = keras.losses.MeanSquaredError()
     else:
         loss = keras.losses.CategoricalCrossentropy(label_smoothing=recipe.label_smoothing)
     # Keras turns XLA on where it helps: on one GPU, and always under JAX.
-    learner.compile(optimiser, loss, weighted_metrics=["categorical_accuracy"], jit_compile="auto")
+    learner.compile(new_optimiser(recipe), loss, weighted_metrics=["categorical_accuracy"], jit_compile="auto")
     learner.optimizer.build(learner.trainable_variables)
 
 
 class _Fitting:
-    def __init__(self, model: "NetworkRecogniser", course: Course, state: Checkpoint) -> None:
+    def __init__(self, model: NetworkRecogniser, course: Course, state: Checkpoint) -> None:
         self.model, self.course, self.state, self.standing = model, course, state, state.standing
         self.train, self.val = course.version.rows("train"), course.version.rows("val")
         self.targets, self.val_targets = (Targets.of(rows, model.classes) for rows in (self.train, self.val))
@@ -94,12 +101,15 @@ class _Fitting:
             self.fitted = model.network if self.devices.count == 1 else model.build()
             self.fitted.set_weights(model.network.get_weights())
             # The optimiser's state stays with this twin, and so out of the saved network.
-            self.learner = keras.Model(self.fitted.input, self.fitted.output)
+            self.learner = keras.Model(self.fitted.input, (find_layer(self.fitted, "votes") or self.fitted).output)
             _compile(self.learner, course.recipe)
+            # Keras makes its metrics' variables at the first batch. It cannot from one that is shared out, and
+            # TensorFlow traces a step twice if it makes variables.
+            inputs, labels, weights = self._batch(np.arange(1), np.random.default_rng(0))
             if self.devices.count > 1:
-                # Keras makes its metrics' variables at the first batch, and cannot from one that is shared out.
-                inputs, labels, weights = self._batch(np.arange(1), np.random.default_rng(0))
-                self.learner.evaluate(inputs, labels, len(inputs), verbose=0, sample_weight=weights)
+                self.learner.evaluate(inputs, labels, len(labels), verbose=0, sample_weight=weights)
+            else:
+                self.learner.compute_metrics(inputs, labels, labels, weights)
             self.variables = self.fitted.variables + self.learner.optimizer.variables
             for variable, value in zip(self.variables, state.variables, strict=False):
                 variable.assign(value)
@@ -132,7 +142,10 @@ class _Fitting:
         # Keras averages over the batch, which would give the few samples of an epoch's last one too much say.
         weights = self.targets.weights[padded] * len(padded) / min(self.standing.batch, len(self.train))
         weights[len(members) :] = 0
-        return [self.model.jitter(inputs, self.course.version, rng), self.targets.labels[padded], weights]
+        labels = self.targets.labels[padded]
+        for voters in self.learner.output.shape[1:-1]:
+            labels, weights = labels[:, None].repeat(voters, axis=1), weights[:, None].repeat(voters, axis=1)
+        return [self.model.shown(self.model.jitter(inputs, self.course.version, rng)), labels, weights]
 
     def _batches(self) -> Iterator[tuple[NDArray[np.intp], list[NDArray[Any]]]]:
         """The rest of this epoch. Other threads read the next batches while one is fitted."""
@@ -157,7 +170,7 @@ class _Fitting:
             rate = self.course.recipe.rate_at(len(standing.history) + standing.position / len(self.train))
             with self.devices.scope():
                 self.learner.optimizer.learning_rate = rate
-                loss, accuracy = self.learner.train_on_batch(*map(self.devices.shared_out, batch))
+                loss, accuracy = self.learner.train_on_batch(*keras.tree.map_structure(self.devices.shared_out, batch))
             standing.position += len(members)
             standing.loss_sum += float(loss) * min(standing.batch, len(self.train))
             standing.hit_sum += float(accuracy * self.targets.weights[members].sum())
@@ -178,10 +191,7 @@ class _Fitting:
         logits = np.concatenate([each.logits for each in judged])
         if not np.isfinite(logits).all() or not np.isfinite(standing.loss_sum):
             self.course.checkpoint.unlink(missing_ok=True)
-            raise CurateError(
-                f"Training broke down in epoch {len(history) + 1}: the network's outputs are not numbers.",
-                remedy="Train again with a lower --rate, or delete the project's cache/features.",
-            )
+            raise broke_down(f"epoch {len(history) + 1}")
         history.append(
             Epoch(
                 loss=standing.loss_sum / len(self.train),

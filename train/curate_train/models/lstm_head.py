@@ -1,11 +1,12 @@
 """The study's head, an LSTM under two dense layers, and the ways that it reads a trunk's maps."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 
 import numpy as np
 from numpy.typing import NDArray
 
 from curate_train.backend import keras
+from curate_train.models.trunks import named_maps
 from curate_train.models.wide_lstm import WideLstm
 from curate_train.pretrained.published import Tensor
 
@@ -13,16 +14,6 @@ BANDS = 4
 CUES = 3
 # Thousands of inputs at full strength would saturate the LSTM's gates within a few updates.
 CUE_DEVIATION = 0.1
-
-
-def on_each_frame(trunk: Callable[[Tensor], Tensor], x: Tensor) -> Tensor:
-    """All frames of all samples go through the trunk as one batch. TimeDistributed makes ten small ones."""
-    y = trunk(keras.ops.reshape(x, (-1, *x.shape[2:])))
-    return keras.ops.reshape(y, (-1, x.shape[1], *y.shape[1:]))
-
-
-def _named_maps(maps: Tensor) -> Tensor:
-    return keras.layers.Identity(name="maps")(maps)
 
 
 def _classify(x: Tensor, classes: int, dropout: float, units: int = 512) -> Tensor:
@@ -33,7 +24,7 @@ def _classify(x: Tensor, classes: int, dropout: float, units: int = 512) -> Tens
 
 def study_head(maps: Tensor, classes: int, lstm_units: int = 100, dense_units: int = 512) -> Tensor:
     """Each frame's whole map, flattened, as published."""
-    states = WideLstm(lstm_units)(keras.layers.Reshape((maps.shape[1], -1))(_named_maps(maps)))
+    states = WideLstm(lstm_units)(keras.layers.Reshape((maps.shape[1], -1))(named_maps(maps)))
     return _classify(states[:, -1], classes, dropout=0.5, units=dense_units)
 
 
@@ -51,14 +42,14 @@ def _over_time(x: Tensor, classes: int) -> Tensor:
 
 def band_head(maps: Tensor, classes: int) -> Tensor:
     """For a trunk that already sees motion."""
-    return _over_time(_by_band(_named_maps(maps)), classes)
+    return _over_time(_by_band(named_maps(maps)), classes)
 
 
 def _cues(maps: Tensor) -> Tensor:
     """For each frame and band of the crop: its look, how much that just changed, and which way it drifts."""
     ops = keras.ops
     # The root keeps a few very strong responses from drowning the rest. At zero it has no gradient.
-    maps = _named_maps(ops.sqrt(maps + 0.01))
+    maps = named_maps(ops.sqrt(maps + 0.01))
     look = _by_band(maps)
     change = ops.abs(maps[:, 1:] - maps[:, :-1])
     change = _by_band(ops.concatenate([change[:, :1], change], axis=1))

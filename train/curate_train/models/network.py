@@ -16,6 +16,10 @@ from curate_train.models.recogniser import Course, Fitted, Judgement, Recogniser
 MODEL_FILE = "model.keras"
 
 
+def find_layer(network: Any, name: str) -> Any | None:
+    return next((layer for layer in network.layers if layer.name == name), None)
+
+
 class NetworkRecogniser(Recogniser):
     # Small networks are no faster in half precision.
     mixed_precision = True
@@ -27,7 +31,8 @@ class NetworkRecogniser(Recogniser):
         """New layers, from a batch of what `prepare` gives to probabilities. It needs no pretrained weights.
 
         The last dense layer is named "logits". A layer named "maps", whose output is (frames, rows, columns,
-        channels) for each sample, is where Grad-CAM looks.
+        channels) for each sample, is where Grad-CAM looks. Whatever reaches the logits another way passes one
+        named "beside". A network may instead end in `voting_head`, whose voters are each taught on their own.
         """
 
     def initialise(self, version: Version) -> None:
@@ -35,6 +40,10 @@ class NetworkRecogniser(Recogniser):
 
     def jitter(self, inputs: NDArray[Any], version: Version, rng: np.random.Generator) -> NDArray[Any]:
         """A train batch, changed anew at each epoch."""
+        return inputs
+
+    def shown(self, inputs: NDArray[Any]) -> Any:
+        """A batch as the network takes it."""
         return inputs
 
     @cached_property
@@ -53,17 +62,19 @@ class NetworkRecogniser(Recogniser):
         return fit_network(self, course)
 
     def judge(self, inputs: NDArray[Any]) -> Judgement:
-        return Judgement(*(np.asarray(each, np.float32) for each in self._judge.predict_on_batch(inputs)))
+        logits, read = (np.asarray(each, np.float32) for each in self._judge.predict_on_batch(self.shown(inputs)))
+        return Judgement(logits, read.mean(axis=1) if read.ndim == 3 else read)
 
     def heat(self, frames: NDArray[np.uint8], class_index: int) -> NDArray[np.float32] | None:
         from curate_train.backend import keras
         from curate_train.models.grad_cam import grad_cam
 
-        if not any(layer.name == "maps" for layer in self.network.layers):
+        if not find_layer(self.network, "maps"):
             return None
-        maps, logits = (self.network.get_layer(name).output for name in ("maps", "logits"))
-        trunk, head = keras.Model(self.network.input, maps), keras.Model(maps, logits)
-        return grad_cam(head, trunk(self.prepare(frames)[None]), class_index)[0]
+        cut = [layer.output for name in ("maps", "beside") if (layer := find_layer(self.network, name))]
+        trunk, head = keras.Model(self.network.input, cut), keras.Model(cut, self.network.get_layer("logits").output)
+        maps, *beside = keras.tree.flatten(trunk(self.shown(np.stack([self.prepare(frames)]))))
+        return grad_cam(lambda maps: head([maps, *beside]), maps, class_index)[0]
 
     def save(self, folder: Path) -> None:
         self.network.save(folder / MODEL_FILE)
@@ -83,4 +94,5 @@ class NetworkRecogniser(Recogniser):
         with building(self.precision, seed):
             self.network = self.build()
         logits = self.network.get_layer("logits")
-        self._judge = keras.Model(self.network.input, [logits.output, logits.input])
+        last = find_layer(self.network, "voters") or logits
+        self._judge = keras.Model(self.network.input, [logits.output, last.input])

@@ -1,7 +1,7 @@
 """How a network is fitted, and what that costs."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 
@@ -9,8 +9,9 @@ from typing import Literal
 class Recipe:
     # "sgd" has Nesterov momentum of 0.9 and a steady rate. "adamw" warms up for an epoch, then follows a cosine.
     # "ridge" is solved exactly on all of train, under a lighter penalty at each epoch; it has no rate or batch.
-    optimiser: Literal["sgd", "adamw", "ridge"]
-    loss: Literal["squared-error", "cross-entropy"]
+    # So is "svm".
+    optimiser: Literal["sgd", "adamw", "ridge", "svm"]
+    loss: Literal["squared-error", "cross-entropy", "squared-hinge"]
     epochs: int
     rate: float = 0.0
     batch: int = 0
@@ -20,6 +21,11 @@ class Recipe:
     patience: int | None = None
     # Whether confidence is afterwards scaled to match how often the model is right on val.
     calibrated: bool = False
+    # Whether val's loss is taken after that scaling, at every epoch. A network that learns from nothing grows too sure
+    # of itself early, and the plain loss would then keep an epoch that has learned little.
+    calibrated_each_epoch: bool = False
+    # Epochs of learning without labels, which come first.
+    pretraining: int = 0
 
     def rate_at(self, epochs_done: float) -> float:
         if self.optimiser == "sgd":
@@ -42,10 +48,17 @@ class Cost:
     megabytes: float = 1.0
     # Once for each fitting, on any device.
     start_s: float = 15.0
+    # To pass it through an epoch of pretraining.
+    pretraining_s: float = 0.0
+
+    def fitting_s(self, recipe: Recipe, train: int, val: int, unlabelled: int = 0) -> float:
+        """For so many samples whose features are cached, if it does not stop early."""
+        epoch_s = train * self.epoch_s + val * self.predict_s
+        return recipe.epochs * epoch_s + recipe.pretraining * (train + unlabelled) * self.pretraining_s
 
 
 def tuned(epochs: int, rate: float, batch: int, patience: int) -> Recipe:
-    """What our recipes for the study's models share."""
+    """What our recipes for networks share."""
     return Recipe(
         "adamw",
         "cross-entropy",
@@ -57,6 +70,11 @@ def tuned(epochs: int, rate: float, batch: int, patience: int) -> Recipe:
         patience=patience,
         calibrated=True,
     )
+
+
+def classic(epochs: int, rate: float = 3e-3, batch: int = 16, pretraining: int = 0) -> Recipe:
+    """What the recipes of the classic networks share."""
+    return replace(tuned(epochs, rate, batch, epochs // 2), calibrated_each_epoch=True, pretraining=pretraining)
 
 
 # What the original study published for its VGG16 model.

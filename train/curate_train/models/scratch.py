@@ -8,11 +8,11 @@ from numpy.typing import NDArray
 
 from curate_schemas.version import Version
 from curate_schemas.words import CROP_HEIGHT, CROP_WIDTH, SAMPLE_FRAMES
+from curate_train.features.jitter import draw_moves, moved
 from curate_train.models.network import NetworkRecogniser
 from curate_train.models.recipe import Cost, Recipe, tuned
 
 SIZES = {"tuned": (64, 48), "paper": (CROP_HEIGHT, CROP_WIDTH)}
-MAX_SHIFT_PIXELS = 5
 
 
 class Scratch(NetworkRecogniser):
@@ -37,22 +37,12 @@ class Scratch(NetworkRecogniser):
     def jitter(self, inputs: NDArray[np.uint8], version: Version, rng: np.random.Generator) -> NDArray[np.uint8]:
         if self.recipe == "paper":
             return inputs
-        allowed, (height, width) = version.record.augmentation, SIZES[self.recipe]
-        room = (MAX_SHIFT_PIXELS, MAX_SHIFT_PIXELS)
-        padded = np.pad(inputs, ((0, 0), (0, 0), room, room, (0, 0)), "reflect")
-        # An effect that one class may not have would become a cue against that class, so none has it.
-        barred = {effect for effects in allowed.skip.values() for effect in effects}
-        for sample, roomy in zip(inputs, padded, strict=True):
-            if allowed.shift and "shift" not in barred:
-                top, left = rng.integers(2 * MAX_SHIFT_PIXELS + 1, size=2)
-                sample[:] = roomy[:, top : top + height, left : left + width]
-            if "flip" not in barred and rng.random() < allowed.flip:
-                sample[:] = sample[:, :, ::-1]
-        return inputs
+        return moved(inputs, draw_moves(version.record.augmentation, len(inputs), rng))
 
     def build(self) -> Any:
         from curate_train.backend import keras
-        from curate_train.models.lstm_head import band_head, on_each_frame, study_head
+        from curate_train.models.lstm_head import band_head, study_head
+        from curate_train.models.trunks import convolved_frames, on_each_frame
 
         layers, ops = keras.layers, keras.ops
 
@@ -62,12 +52,6 @@ class Scratch(NetworkRecogniser):
                 x = layers.Dropout(0.25)(layers.MaxPooling2D(2)(x))
             return x
 
-        def small_trunk(x: Any) -> Any:
-            for maps, size, stride in ((16, 5, 2), (32, 3, 2), (64, 3, 2), (64, 3, 1)):
-                x = layers.Conv2D(maps, size, stride, padding="same", use_bias=False)(x)
-                x = layers.ReLU()(layers.BatchNormalization(momentum=0.9)(x))
-            return x
-
         pixels = keras.Input((SAMPLE_FRAMES, *SIZES[self.recipe], 1), dtype="uint8")
         x = layers.Rescaling(1 / 255)(pixels)
         if self.recipe == "paper":
@@ -75,4 +59,5 @@ class Scratch(NetworkRecogniser):
         change = x[:, 1:] - x[:, :-1]
         # Changes are small beside the picture itself, and say more about an action.
         x = ops.concatenate([x - 0.5, ops.tanh(ops.concatenate([change[:, :1], change], axis=1) * 8)], axis=-1)
-        return keras.Model(pixels, band_head(on_each_frame(small_trunk, x), len(self.classes)))
+        maps = convolved_frames(x, (16, 5, 2), (32, 3, 2), (64, 3, 2), (64, 3, 1))
+        return keras.Model(pixels, band_head(maps, len(self.classes)))

@@ -28,7 +28,8 @@ class Vgg16(NetworkRecogniser):
 
     def build(self) -> Any:
         from curate_train.backend import keras
-        from curate_train.models.lstm_head import motion_head, on_each_frame, study_head
+        from curate_train.models.lstm_head import motion_head, study_head
+        from curate_train.models.trunks import on_each_frame
         from curate_train.pretrained.published import normalised
         from curate_train.pretrained.vgg16_network import vgg16_blocks
 

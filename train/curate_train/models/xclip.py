@@ -8,19 +8,16 @@ from typing import Any, ClassVar
 import numpy as np
 from numpy.typing import NDArray
 
-from curate_schemas.progress import progress
-from curate_schemas.run import Epoch
 from curate_train.features.embedding import Embedder, balancing_scale, shown_to_xclip
 from curate_train.models.arrays import read_arrays
 from curate_train.models.beliefs import Targets
-from curate_train.models.board import board
+from curate_train.models.linear import as_epochs, penalties
 from curate_train.models.recipe import Cost, Recipe
 from curate_train.models.recogniser import Course, Fitted, Judgement, Recogniser
 from curate_train.pretrained.xclip import FRAMES, GRID, WEIGHTS
 
 MODEL_FILE = "model.npz"
 CHUNK = 512
-# The penalties that the epochs try run from four times this to a quarter of it.
 USUAL_PENALTY = 1.0
 # Regression's outputs lie about 0 to 1. This makes rough logits of them, which calibration then refines.
 LOGIT_SCALE = 8
@@ -34,6 +31,7 @@ class Xclip(Recogniser):
 
     RECIPES: ClassVar = {"tuned": Recipe("ridge", "squared-error", epochs=5, calibrated=True)}
     COSTS: ClassVar = {"tuned": Cost(0.28, 0.0002, 0.0005, start_s=3)}
+    STORED_BATCH = CHUNK
     extractor: Embedder
 
     def __init__(self, classes: Sequence[str], recipe: str) -> None:
@@ -63,25 +61,22 @@ class Xclip(Recogniser):
         self._scale = balancing_scale(scatter.diagonal() / len(weights))
         scatter *= np.outer(self._scale, self._scale)
 
-        solutions, history = [], []
-        with progress("Fitting", course.recipe.epochs) as advance, board(course.board) as add_to_board:
-            for epoch in range(course.recipe.epochs):
-                penalty = USUAL_PENALTY * 4 ** (
-                    (course.recipe.epochs - 1 - 2 * epoch) / max(1, course.recipe.epochs - 1)
-                )
-                factors = cho_factor(scatter + penalty * np.eye(len(scatter)), overwrite_a=True)
-                self._kernel = cho_solve(factors, pull * self._scale[:, None])
-                figures = []
-                for split, wanted in targets.items():
-                    outputs = np.concatenate([self.judge(x).logits for _, x in chunks(split)]) / LOGIT_SCALE
-                    figures += [wanted.squared_error(outputs), wanted.balanced_accuracy(outputs)]
-                solutions.append(self._kernel)
-                history.append(Epoch(**dict(zip(Epoch.model_fields, figures, strict=True))))
-                add_to_board(len(history), history[-1])
-                advance(1)
-        best = int(np.argmin([epoch.val_loss for epoch in history]))
-        self._kernel = solutions[best]
-        return Fitted(history, best + 1, parameters=self._kernel.size + self._prior.size)
+        def solve(penalty: float) -> NDArray[np.float64]:
+            factors = cho_factor(scatter + penalty * np.eye(len(scatter)), overwrite_a=True)
+            return cho_solve(factors, pull * self._scale[:, None])
+
+        kernels = list(map(solve, penalties(USUAL_PENALTY, course.recipe.epochs)))
+        # Reading the samples costs more than all the rest, so one pass scores every kernel.
+        together = np.hstack(kernels) * self._scale[:, None]
+        figures: list[list[float]] = [[] for _ in kernels]
+        for split, wanted in targets.items():
+            every = np.concatenate([(x - self._mean) @ together for _, x in chunks(split)])
+            for found, outputs in zip(figures, np.hsplit(every, len(kernels)), strict=True):
+                outputs = (outputs + self._prior).astype(np.float32)
+                found += [wanted.squared_error(outputs), wanted.balanced_accuracy(outputs)]
+        history, best = as_epochs(figures, course.board)
+        self._kernel = kernels[best - 1]
+        return Fitted(history, best, parameters=self._kernel.size + self._prior.size)
 
     def judge(self, inputs: NDArray[Any]) -> Judgement:
         evened = (inputs - self._mean) * self._scale

@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+from contextlib import suppress
 from pathlib import Path
 
 import cv2
@@ -9,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from curate_schemas.errors import CurateError
+from curate_schemas.run import Choices
 from curate_train.pretrained.tflite import LiteNetwork
 
 MOVENET_VARIABLE = "CURATE_MOVENET"
@@ -67,3 +69,15 @@ class MoveNet:
             found[:] = self._network(square)[0][0][:, [1, 0, 2]]
         joints[..., :2] = (joints[..., :2] * self._side - corner) / shown
         return joints
+
+
+def same_movenet(choices: Choices) -> MoveNet:
+    """The network that a run was trained with: where it was then, or where the environment says it is now."""
+    for path in (named_movenet(choices.movenet), named_movenet()):
+        with suppress(CurateError):
+            if path and path.is_file() and (found := MoveNet(path)).sha256 == choices.movenet_sha256:
+                return found
+    raise CurateError(
+        f"This run reads pose with the MoveNet file {choices.movenet}, which is gone or has changed.",
+        remedy=f"Put it back, or set {MOVENET_VARIABLE} to a copy of it. Its SHA-256 is {choices.movenet_sha256}.",
+    )

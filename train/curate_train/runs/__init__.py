@@ -7,9 +7,8 @@ from typing import TYPE_CHECKING, Unpack
 from curate_schemas.progress import log
 from curate_schemas.run import Run, open_run
 from curate_schemas.version import Version
-from curate_train.models import find_model
 from curate_train.runs.naming import finished_run, wanted_name
-from curate_train.runs.order import EXPLAINED, TrainOptions, checked_orders, find_recipe
+from curate_train.runs.order import EXPLAINED, TrainOptions, checked_orders, find_recipe, new_recogniser
 
 if TYPE_CHECKING:
     from curate_train.models.recogniser import Recogniser
@@ -53,7 +52,7 @@ def load_recogniser(folder: Path | str) -> "Recogniser":
     run = open_run(Path(folder))
     run = run.folds[0] if run.folds else run
     find_recipe(run.record.model, run.record.recipe)
-    recogniser = find_model(run.record.model).recogniser()(run.record.classes, run.record.recipe)
+    recogniser = new_recogniser(run.record.model, run.record.classes, run.record.recipe, run.record.choices)
     recogniser.temperature = run.record.temperature
     recogniser.load(run.folder)
     return recogniser

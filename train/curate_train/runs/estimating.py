@@ -7,6 +7,7 @@ from curate_schemas.run import LEAKY_RUN
 from curate_train.device import cores, device_name, has_bfloat16, has_gpu
 from curate_train.features.cache import FeatureCache
 from curate_train.models import QUICKEST
+from curate_train.models.unlabelled import unlabelled_rows
 from curate_train.runs.order import Order, checked_orders
 
 # Small networks gain little from more cores than this.
@@ -20,15 +21,17 @@ LONG_S = 3600
 def expected_s(order: Order, cached: set[str]) -> float:
     """`cached` holds the keys of the features that earlier orders will have computed, and gains this one's."""
     recogniser, parts = order.new_recogniser(), order.version.folds or [order.version]
-    cost, extractor = recogniser.COSTS[order.recipe], recogniser.extractor
+    # Beside the costliest features, the rest are as good as free.
+    cost, extractor = recogniser.COSTS[order.recipe], next(iter(recogniser.extractors), None)
     core_s = 0.0
     if extractor and extractor.key not in cached:
         cached.add(extractor.key)
         rows = [row for part in parts for row in part.manifest + part.reserve]
         core_s += cost.features_s * len(FeatureCache(order.version.project, extractor).missing(rows))
     for part in parts:
-        epoch_s = len(part.rows("train")) * cost.epoch_s + len(part.rows("val")) * cost.predict_s
-        core_s += order.settings.epochs * epoch_s + len(part.manifest + part.reserve) * cost.predict_s
+        unlabelled = len(unlabelled_rows(part)) if order.settings.pretraining else 0
+        core_s += cost.fitting_s(order.settings, len(part.rows("train")), len(part.rows("val")), unlabelled)
+        core_s += len(part.manifest + part.reserve) * cost.predict_s
     speed = GPU_CORES if has_gpu() else min(cores(), USEFUL_CORES) / (1 if has_bfloat16() else WITHOUT_BFLOAT16)
     return cost.start_s * len(parts) + core_s / speed
 

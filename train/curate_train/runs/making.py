@@ -16,7 +16,17 @@ from filelock import FileLock, Timeout
 from curate_schemas.errors import CurateError
 from curate_schemas.files import whole_folder
 from curate_schemas.progress import log
-from curate_schemas.run import FoldScores, Metrics, Prediction, Run, RunRecord, open_run, write_predictions
+from curate_schemas.run import (
+    FIGURES_FILE,
+    Figures,
+    FoldScores,
+    Metrics,
+    Prediction,
+    Run,
+    RunRecord,
+    open_run,
+    write_predictions,
+)
 from curate_schemas.version import FOLDS_FOLDER, ManifestRow, Version
 from curate_schemas.words import SPLITS
 from curate_train.analysis.report import write_report
@@ -24,6 +34,7 @@ from curate_train.analysis.scoring import score_split
 from curate_train.device import device_name
 from curate_train.models.beliefs import Targets
 from curate_train.models.recogniser import Course
+from curate_train.models.unlabelled import unlabelled_rows
 from curate_train.runs.naming import free_name
 from curate_train.runs.order import Order
 from curate_train.runs.predicting import EMBEDDINGS_FILE, judge_rows, predictions
@@ -67,7 +78,7 @@ def _workshop(order: Order) -> Iterator[None]:
     try:
         order.workshop.mkdir(exist_ok=True)
         yield
-        shutil.rmtree(order.workshop)
+        shutil.rmtree(order.workshop, ignore_errors=True)
     except KeyboardInterrupt:
         log.warning("Interrupted. The same command goes on from the last checkpoint.")
         raise
@@ -84,12 +95,13 @@ def _fit(order: Order, version: Version, folder: Path, board: Path, influenced: 
     # Test's are computed now too, so that a full disk or a damaged filmstrip shows before the fitting.
     recogniser.cache_features(version.project, rows)
     checkpoint = order.workshop / f"checkpoint-{version.record.fold or 0}.npz"
-    fitted = recogniser.fit(Course(version, order.settings, order.seed, checkpoint, board))
+    fitted = recogniser.fit(Course(version, order.settings, order.seed, checkpoint, board, order.extra_joints))
     logits, embeddings = judge_rows(recogniser, version.project, rows)
     if order.settings.calibrated:
         on_val = [row["split"] == "val" for row in rows]
         recogniser.temperature = Targets.of(version.rows("val"), classes).temperature(logits[on_val])
 
+    learned_from = version.rows("train") + (unlabelled_rows(version) if fitted.pretraining else [])
     copied = {"classes", "class_ids", "sampling", "crop", "leaky", "groups", "assumed_groups", "folds", "fold"}
     record = RunRecord(
         **version.record.model_dump(include=copied),
@@ -97,13 +109,14 @@ def _fit(order: Order, version: Version, folder: Path, board: Path, influenced: 
         model=order.model,
         recipe=order.recipe,
         settings=asdict(order.settings) | {"batch": fitted.batch},
+        choices=order.choices,
         seed=order.seed,
         order_hash=order.hash,
         version=version.record.name,
         version_hash=order.version.record.content_hash,
-        fitted_videos=sorted({row["video_hash"] for row in version.rows("train")}),
+        fitted_videos=sorted({row["video_hash"] for row in learned_from}),
         stopped_videos=sorted({row["video_hash"] for row in version.rows("val")}),
-        fitted_groups=sorted({row["group"] for row in version.rows("train")}),
+        fitted_groups=sorted({row["group"] for row in learned_from}),
         stopped_groups=sorted({row["group"] for row in version.rows("val")}),
         device=device_name(),
         temperature=recogniser.temperature,
@@ -112,6 +125,8 @@ def _fit(order: Order, version: Version, folder: Path, board: Path, influenced: 
     )
     with whole_folder(folder) as partial:
         recogniser.save(partial)
+        if figures := recogniser.figures(version):
+            (partial / FIGURES_FILE).write_text(Figures(figures=figures).model_dump_json(), encoding="utf-8")
         np.savez(partial / EMBEDDINGS_FILE, embeddings=embeddings)
         predicted = predictions(classes, rows, recogniser.probabilities(logits))
         _write(partial, record, predicted, {row["sample_id"]: row for row in rows}, influenced)

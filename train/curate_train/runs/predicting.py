@@ -21,7 +21,7 @@ def judge_rows(recogniser: Recogniser, project: Path, rows: Sequence[ManifestRow
     recogniser.cache_features(project, rows)
     logits, embeddings, projection = [], [], None
     with progress("Predicting", len(rows)) as advance:
-        for batch in recogniser.judge_stored(project, rows):
+        for batch in recogniser.judge_stored(project, rows, recogniser.STORED_BATCH):
             if projection is None:
                 # A random projection keeps angles, near enough to rank neighbours.
                 shape = (batch.embeddings.shape[1], EMBEDDING_WIDTH)

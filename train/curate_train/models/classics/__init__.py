@@ -1,0 +1,1 @@
+"""The recognisers of the literature, sized for ten small crops and a processor."""
