@@ -9,6 +9,8 @@ from curate.assist.findings import TITLES
 from curate_schemas.filmstrip import encode_filmstrip
 from tests.assist.projects import add_embedded, describe, direction, embedded_project, made_up, write_embeddings
 from tests.catalogs import add_clip, drawn_filmstrip, new_folder
+from tests.commands import curate
+from tests.review.projects import add_guessing_run
 
 
 def findings(folder, check):
@@ -42,6 +44,35 @@ def test_one_slip_of_a_key_is_found_inside_a_track(folder):
     ids = add_embedded(folder, "long.mp4", "run", "run", samples=12)
     Project(folder.root).label("fight", ids[5])
     assert [(each.sample_ids, each.suggestion) for each in findings(folder, "label")] == [([ids[5]], "run")]
+
+
+def test_what_most_runs_get_wrong_on_val_is_doubted_until_it_is_relabelled(tmp_path):
+    folder, _ = embedded_project(tmp_path, clips=10, labelled=10, samples=2, filmstrip=any_colour)
+    project = Project(tmp_path)
+    project.split(augment=0)
+    guesses = add_guessing_run(folder, "first")
+    assert findings(folder, "label") == []
+    add_guessing_run(folder, "second")
+    add_guessing_run(folder, "damaged")
+    (tmp_path / "runs" / "damaged" / "predictions.csv").write_text("sample_id\n1")
+    missed = {
+        row["sample_id"]: row["predicted"]
+        for row in guesses
+        if row["split"] == "val" and row["predicted"] != row["label"]
+    }
+    assert sorted(Assistant(folder, describe).audit().queue("label")) == sorted(missed)
+    assert f"Most runs get {len(missed)} val samples wrong" in curate(tmp_path, "compare").stdout
+
+    corrected = next(iter(missed))
+    project.label(missed[corrected], corrected)
+    by_runs = [each for each in findings(folder, "label") if "Most runs" in each.message]
+    assert {sample_id for each in by_runs for sample_id in each.sample_ids} == missed.keys() - {corrected}
+
+    # The classifier doubts any wrong label, and the runs add to that.
+    [agreed, *_] = (row for row in guesses if row["split"] == "val" and row["predicted"] == row["label"])
+    project.label("sit" if agreed["label"] == "run" else "run", agreed["sample_id"])
+    first = findings(folder, "label")[0]
+    assert first.sample_ids == [agreed["sample_id"]] and "wrong too" in first.message
 
 
 def test_a_class_of_one_group_is_not_judged(folder):
