@@ -73,7 +73,7 @@ class MoveNet:
 
 def same_movenet(choices: Choices) -> MoveNet:
     """The network that a run was trained with: where it was then, or where the environment says it is now."""
-    for path in (named_movenet(choices.movenet), named_movenet()):
+    for path in (Path(choices.movenet or ""), named_movenet()):
         with suppress(CurateError):
             if path and path.is_file() and (found := MoveNet(path)).sha256 == choices.movenet_sha256:
                 return found
