@@ -38,21 +38,27 @@ def read_sheet(path: Path, columns: Mapping[str, str]) -> Iterator[tuple[int, di
     """The line and the cells, by our column names, of each row that is not empty."""
     if unknown := columns.keys() - HEADINGS.keys():
         raise CurateError(f"There is no column '{min(unknown)}' to map.", f"Choose from {', '.join(HEADINGS)}.")
+    headings = HEADINGS | {ours: (_heading(theirs),) for ours, theirs in columns.items()}
+    remedy = "Give it a header such as file,label,group, or name your own with --column file=HEADING."
+    yield from read_headed(path, headings, columns, remedy)
+
+
+def read_headed(
+    path: Path, headings: Mapping[str, tuple[str, ...]], needed: Mapping[str, str], remedy: str
+) -> Iterator[tuple[int, dict[str, str] | CurateError]]:
+    """Of any table. The first of `headings` marks the header, and `needed` gives the heading of each that must be."""
     if not path.is_file():
         raise CurateError(f"There is no table {path}.", remedy="Check the path.")
-    headings = HEADINGS | {ours: (_heading(theirs),) for ours, theirs in columns.items()}
+    first = next(iter(headings))
     with _readings(path) as readings:
         for rows in readings:
             for _, header in islice(rows, MAX_TITLE_LINES):
-                if "file" in (places := _places(header, headings, path)):
-                    if missing := columns.keys() - places.keys():
-                        raise CurateError(f"{path} has no column '{columns[min(missing)]}'.", "Check the heading.")
+                if first in (places := _places(header, headings, path)):
+                    if missing := needed.keys() - places.keys():
+                        raise CurateError(f"{path} has no column '{needed[min(missing)]}'.", "Check the heading.")
                     yield from _cells(rows, header, places)
                     return
-    raise CurateError(
-        f"{path} has no column called '{headings['file'][0]}'.",
-        remedy="Give it a header such as file,label,group, or name your own with --column file=HEADING.",
-    )
+    raise CurateError(f"{path} has no column called '{headings[first][0]}'.", remedy)
 
 
 def _heading(text: str) -> str:
@@ -62,7 +68,8 @@ def _heading(text: str) -> str:
 def _places(header: list[str], headings: Mapping[str, tuple[str, ...]], path: Path) -> dict[str, int]:
     keys = [cell and _heading(cell) for cell in header]
     found = {ours: next((name for name in names if name in keys), None) for ours, names in headings.items()}
-    if found["file"] and (twice := next((name for name in found.values() if keys.count(name or "-") > 1), None)):
+    is_header = found[next(iter(headings))]
+    if is_header and (twice := next((name for name in found.values() if keys.count(name or "-") > 1), None)):
         raise CurateError(f"{path} has two columns called '{twice}'.", remedy="Rename or delete one of them.")
     return {ours: keys.index(name) for ours, name in found.items() if name}
 
@@ -72,7 +79,8 @@ def _cells(
 ) -> Iterator[tuple[int, dict[str, str] | CurateError]]:
     for line, row in rows:
         cells = {name: plain_text(row[place].strip()) if place < len(row) else "" for name, place in places.items()}
-        if not any(cells.values()) or row == header or (row[0].startswith("#") and "." not in cells["file"][-5:]):
+        is_file = "." in cells.get("file", "")[-5:]
+        if not any(cells.values()) or row == header or (row[0].startswith("#") and not is_file):
             continue
         if "".join(row[len(header) :]).strip():
             yield line, CurateError("It has more cells than the header.", "Put quotes around a cell with a separator.")

@@ -176,6 +176,7 @@ def test_a_transformation_wins_by_mapping_precondition_to_effect(trained):
 
 def test_a_pan_leaves_no_trajectories_and_a_walkers_lead_right():
     assert not Paths()(panning()).any()
+    assert not Paths()(0 * panning()).any()
     paths = Paths()(panning(walker=True)).astype(np.float32)
     paths = paths[paths.any(axis=1)]
     assert len(paths) > 50

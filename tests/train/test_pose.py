@@ -125,12 +125,18 @@ def test_an_extra_joint_moves_in_a_line_between_its_frames():
     assert not found[:, 0].any()
 
 
+def test_a_table_of_joints_reads_as_a_spreadsheet_saves_it(tmp_path):
+    (tmp_path / "joints.csv").write_text("\ufeffSticks\nJoint;Y;X;note;Frame;Sample ID\n\ntip;0,25;1;;3;0A\n", "utf-8")
+    assert read_joints(tmp_path / "joints.csv") == {("0a", "tip", 3): (1, 0.25)}
+
+
 @pytest.mark.parametrize(
     ("rows", "message"),
     [
         ("", "holds no joints"),
         ("a,0,0.5,0.5,tip\nb,0,0.5,tip", "line 3 is not a joint"),
         ("a,0,0.5,tip\nb,0,0.5,0.5,tip", "line 2 is not a joint"),
+        ("a,0,n/a,0.5,tip\nb,0,0.5,0.5,tip", "line 2 is not a joint"),
         ("a,10,0.5,0.5,tip", "frame 10"),
         ("a,1,70,120,tip", "70, 120, outside a sample"),
         ("a,1,0.5,0.5,tip\na,1,0.5,0.6,tip", "a second place"),
