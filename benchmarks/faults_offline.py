@@ -70,8 +70,9 @@ def review(environment):
                 page = new_page(browser)
                 elsewhere = fetched_elsewhere(page, url.partition("/?")[0])
                 press(open_wall(page, url), "1")
-                page.click("[data-cy=panel-tab-samples]")
-                page.wait_for_selector("[data-cy=tag-label]")
+                for tab in page.locator("[data-cy^=panel-tab-]").all():
+                    tab.click()
+                    page.wait_for_timeout(5000)
                 page.goto(url.replace("/?", "/curate/report?"))
         finally:
             psutil.Process(traced.pid).children()[0].terminate()

@@ -29,6 +29,8 @@ def ray_cluster(address: str) -> Iterator[Any]:
     os.environ.setdefault("RAY_USAGE_STATS_ENABLED", "0")
     # Under `uv run`, Ray would upload the current folder, footage and all, to build each worker's environment.
     os.environ.setdefault("RAY_ENABLE_UV_RUN_RUNTIME_ENV", "0")
+    from unittest import mock
+
     try:
         import ray
     except ImportError as error:
@@ -38,7 +40,9 @@ def ray_cluster(address: str) -> Iterator[Any]:
     try:
         if ours:
             local = {"include_dashboard": False, "_node_ip_address": "127.0.0.1"} if address == LOCAL else {}
-            ray.init(address, logging_level=logging.ERROR, log_to_driver=False, **local)
+            # Even with the dashboard and statistics off, Ray starts the dashboard's process, which calls out.
+            with mock.patch("ray._private.node.Node.start_api_server"):
+                ray.init(address, logging_level=logging.ERROR, log_to_driver=False, **local)
     except (ConnectionError, ValueError, RuntimeError) as error:
         raise CurateError(
             f"There is no Ray cluster at {address} ({error}).", remedy="Check the address, or use --ray local."

@@ -14,6 +14,7 @@ from curate.footage import reader
 from curate.samples import cutting
 from tests.browser import eventually, is_running
 from tests.commands import command
+from tests.faults.offline import watch_network
 from tests.ingest.clips import clip
 
 
@@ -81,8 +82,9 @@ def test_a_full_disk_stops_ingest_and_leaves_a_sound_project(project, film, monk
     assert contents(project) == expected
 
 
-def test_ray_gives_the_same_samples_though_a_worker_is_killed(project, film):
+def test_ray_gives_the_same_samples_though_a_worker_is_killed(project, film, monkeypatch, tmp_path):
     pytest.importorskip("ray")
+    network = watch_network(monkeypatch, tmp_path)
     footage, expected = film
 
     def reads_the_film(process):
@@ -96,3 +98,4 @@ def test_ray_gives_the_same_samples_though_a_worker_is_killed(project, film):
     assert run.returncode == 0
     assert contents(project) == expected
     eventually(lambda: not any(map(is_running, started)))
+    assert "default_worker" in network.watched() and not network.attempts()
