@@ -16,7 +16,7 @@ import psutil
 from playwright.sync_api import Page
 
 from benchmarks.review import SETTLE_MS, patient_page, timed_key
-from tests.browser import Review, chromium, wall_ids
+from tests.browser import Review, chromium, wait_for_page, wall_ids
 
 
 class Session:
@@ -54,6 +54,7 @@ class Session:
             shown = "[...document.querySelectorAll('.grid .tile[data-id]')].map(tile => tile.dataset.id).join()"
             self.page.wait_for_function(f"before => {shown} !== before.join()", arg=before)
             self.page.evaluate("stopwatch.firstWall()")
+        wait_for_page(self.page)
 
     def click(self, name: str) -> None:
         # A real click first waits for the button to hold still, which is no part of the action.

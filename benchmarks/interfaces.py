@@ -47,9 +47,9 @@ STEPS = [
     ("`clean`", "clean", "project.clean()"),
     ("`export`, 200 videos", "export v3 {out}/videos", "project.export('v3', {out!r} + '/videos')"),
     (
-        "`export --format ava`",
-        "export v1 {out}/ava --format ava",
-        "project.export('v1', {out!r} + '/ava', format='ava')",
+        "`export --format cvat`, all",
+        "export v1 {out}/cvat --format cvat",
+        "project.export('v1', {out!r} + '/cvat', format='cvat')",
     ),
     ("`import`, 5 rows", "import {labels}", "project.import_labels({labels!r})"),
     ("`train xclip`", "train xclip --version v1 --name a", "project.train('xclip', version='v1', name='a')"),

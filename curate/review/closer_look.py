@@ -116,7 +116,7 @@ def source_clip(folder: ProjectFolder, sample_id: str) -> Response:
 
     clip = io.BytesIO()
     with open_reader(Path(video.path), video.fps) as reader:
-        write_mp4(clip, frames(reader.pictures(from_s)), SOURCE_FPS, crf=24)
+        write_mp4(clip, frames(reader.pictures(from_s)), SOURCE_FPS, crf=24, preset="ultrafast")
     return Response(clip.getvalue(), media_type="video/mp4", headers={"cache-control": "private, max-age=3600"})
 
 

@@ -12,7 +12,8 @@ let pickMirrored = null;
 let last = { stages: "[]", filters: "{}", extended: "{}", holdsPick: false };
 
 function mirrorPick() {
-  if (!fiftyone || (state.pick?.selection ?? null) === pickMirrored) return;
+  // FiftyOne holds the page for half a second as it takes a view, so the wall shows its samples first.
+  if (!fiftyone || state.narrowing || (state.pick?.selection ?? null) === pickMirrored) return;
   pickMirrored = state.pick?.selection ?? null;
   if (state.pick) ours.add(contentOf(state.pick.stages));
   if (state.pick || last.holdsPick)

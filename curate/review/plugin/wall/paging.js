@@ -127,6 +127,7 @@ let latestNarrowing = 0;
 /** Change the pick, the view or both. With `keepQueue` the queue stays, unless that would show nothing. */
 export async function narrow(asked, keepQueue) {
   const turn = ++latestNarrowing;
+  changed({ narrowing: true });
   try {
     const pick = "pick" in asked ? await resolvePick(asked.pick) : undefined;
     const view = "view" in asked ? await resolveView(asked.view) : undefined;
@@ -138,6 +139,8 @@ export async function narrow(asked, keepQueue) {
     await openQueue(!narrowed ? unnarrowed : keepQueue && currentQueue()?.samples ? state.queue : "all");
   } catch (error) {
     notify(error.message);
+  } finally {
+    if (turn === latestNarrowing) changed({ narrowing: false });
   }
 }
 

@@ -18,6 +18,7 @@ export const state = {
   // The page on screen. Its tiles change their labels, but never their places.
   tiles: [],
   sharedWith: [],
+  narrowing: false,
   turning: true,
   cursor: 0,
   selected: new Set(),
