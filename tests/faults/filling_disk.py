@@ -44,7 +44,7 @@ def main(template, disk, model="xclip", *formats):
                 assert not getattr(run(), "failures", None)
                 break
             except (CurateError, *MISHAPS) as error:
-                assert "Free some disk space" in explained(error).remedy, error
+                assert explained(error).remedy.startswith(("Free some disk space", "Export to another disk")), error
             assert before == (reviewed(project), project.versions(), project.runs(), set(Path(disk).iterdir()))
             assert not project.verify().problems
         filler.unlink()

@@ -64,7 +64,6 @@ TABLE, IMPORT, INGEST = ("ingest", "--table"), ("import",), ("ingest", "--detect
 # The file's name, what writes it, the command that reads it, and the answer.
 QUICK = {
     "frames of 16,000 x 16,000": ("frames", frames, INGEST, "larger than 8192 x 8192"),
-    "a table of 201 MB": ("a.csv", sparse, TABLE, "more than 200 MB"),
     "a row of 20 million cells": ("a.csv", text(lambda: "file\n" + "," * 20_000_000), TABLE, "line 2 is longer than"),
     "a quote that is never closed": ("a.csv", text(lambda: 'file,note\na,"x\nb,\n'), TABLE, "line 2: a quote is never"),
     "a workbook with a cell at XFD1048576": ("a.xlsx", workbook, TABLE, "line 2: There is no file"),
@@ -74,6 +73,7 @@ QUICK = {
     "a zip of 201 MB of spaces": ("a.zip", zipped(lambda: b" " * 201_000_000), IMPORT, "more than 200 MB"),
 }
 SLOW = {
+    "a table of 201 MB": ("a.csv", sparse, TABLE, "more than 200 MB"),
     "a video of 16,000 x 16,000": ("a.mov", partial(black_png, side=16_000), INGEST, "larger than 8192 x 8192"),
     "a table of 190 million lines": ("a.csv", text(lambda: "file" + "\n" * 190_000_000), TABLE, "5,000,000 lines"),
     "a workbook nested a million deep": ("a.xlsx", partial(workbook, sheet="<a>" * 10**6), TABLE, "32 deep"),

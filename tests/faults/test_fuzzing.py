@@ -15,6 +15,7 @@ from hypothesis import strategies as st
 
 from curate import CurateError, Project
 from curate.catalog.folder import ProjectFolder
+from curate.exchange.joints import read_joints
 from curate.review.focus import Focus
 from curate.review.subject import read_subject
 from curate_schemas.run import read_run
@@ -105,6 +106,13 @@ def test_the_settings(fuzzed, edits):
     with restored(path) as text, restored(fuzzed.root / "catalog.sqlite"):
         path.write_bytes(corrupted(re.sub("#.*\n", "", text), edits))
         attempt(project.status, project.ingest, lambda: project.split(dry_run=True), lambda: project.add_class("hop"))
+
+
+@fuzzing
+@given(EDITS)
+def test_a_table_of_joints(tmp_path, edits):
+    (tmp_path / "joints.csv").write_bytes(corrupted("sample_id,frame,x,y,joint\nab,0,0.5,0.25,tip\n", edits))
+    attempt(lambda: read_joints(tmp_path / "joints.csv"))
 
 
 REGIONS = [
