@@ -82,17 +82,18 @@ class FeatureCache:
         features = np.empty((len(rows), *self._extractor.shape), np.float16)
         for row, place in zip(rows, features, strict=True):
             # Every file has the same header, and parsing it would take longer than all the rest.
-            with open(self._path(row), "rb", buffering=0) as file:
+            with open(self._path(row), "rb", buffering=0) as file:  # noqa: PTH123
                 file.seek(self._file_bytes - place.nbytes)
                 file.readinto(place.data)
         return features
 
     def _path(self, row: Stored) -> str:
+        """As text, since making a `Path` for each sample would take as long as reading its file."""
         return f"{self.folder}/{row['sha256'][:2]}/{row['sha256']}.npy"
 
     def _holds(self, row: Stored) -> bool:
         try:
-            return os.stat(self._path(row)).st_size == self._file_bytes
+            return os.stat(self._path(row)).st_size == self._file_bytes  # noqa: PTH116
         except FileNotFoundError:
             return False
 
