@@ -11,6 +11,7 @@ from curate.assist.sentences import Describe
 from curate.assist.space import Space, is_labelled
 from curate.catalog.classes import read_classes
 from curate.catalog.folder import ProjectFolder
+from curate.catalog.influence import settled_doubts
 from curate.catalog.samples import read_samples
 from curate.catalog.videos import read_videos
 from curate_schemas.filmstrip import read_frames
@@ -41,6 +42,7 @@ def gather(folder: ProjectFolder, space: Space | None, version: str | None, desc
         lambda sample: read_frames(folder.root / sample.path),
         describe,
         {each.sample_id: each for each in hard},
+        settled_doubts(folder),
     )
 
 

@@ -1,6 +1,6 @@
 """What the audit's checks are given."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import PurePath
@@ -41,6 +41,8 @@ class Evidence:
     describe: Describe
     # The samples that most runs get wrong, by today's labels.
     hard: Mapping[str, HardSample]
+    # Those whose label a person has decided with a doubt of it in view.
+    settled: Set[str]
 
     @cached_property
     def labelled(self) -> list[Sample]:

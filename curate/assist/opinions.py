@@ -87,5 +87,5 @@ def _lacks(short: Sequence[ActionClass], knows_other: bool, samples: int) -> lis
             f"Descriptions are judged against the rest of the project, which has {counted(samples, 'sample')}."
         )
     if not knows_other:
-        lacks.append(f"Until {FEW_TRACKS} tracks are labelled 'other', bystanders are taken for one of the classes.")
+        lacks.append(f"Until {FEW_TRACKS} tracks are labelled 'other', the proposals for bystanders are guesses.")
     return lacks

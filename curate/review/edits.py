@@ -7,6 +7,7 @@ from pydantic import BaseModel, Field
 
 from curate.catalog.classes import Classes, read_classes
 from curate.catalog.folder import ProjectFolder
+from curate.catalog.influence import AUDIT_VIA
 from curate.catalog.labels import Author, Decision, LabelledSpan, label_samples, label_spans
 from curate.catalog.review_state import has_model_proposal, read_document, write_documents
 from curate.catalog.samples import read_samples
@@ -98,7 +99,9 @@ def _apply(wall: Wall, classes: Classes, edit: Edit) -> list[str]:
         # What someone has decided since the page was drawn stands. A model's change of mind does not.
         samples = [sample for sample in samples if sample.state not in ("reviewed", "rejected") and not sample.flag]
     ids = [sample.sample_id for sample in samples]
-    if edit.via != "error view" and (wall.suspicions.keys() & ids or has_model_proposal(folder.db, ids)):
+    if wall.suspicions.keys() & ids:
+        author = Author(edit.who, AUDIT_VIA)
+    elif edit.via != "error view" and has_model_proposal(folder.db, ids):
         author = Author(edit.who, "proposal")
     wanted = [(sample.sample_id, decisions[sample.sample_id]) for sample in samples]
     return label_samples(folder.db, wanted, author).changed if wanted else []

@@ -1,3 +1,5 @@
+from datetime import datetime
+
 import numpy as np
 import pytest
 
@@ -6,6 +8,9 @@ from curate.assist import neighbours
 from curate.assist.assistant import Assistant
 from curate.assist.checks import CHECKS
 from curate.assist.findings import TITLES
+from curate.catalog.classes import read_classes
+from curate.catalog.influence import AUDIT_VIA
+from curate.catalog.labels import Author, label_samples
 from curate_schemas.filmstrip import encode_filmstrip
 from tests.assist.projects import add_embedded, describe, direction, embedded_project, made_up, write_embeddings
 from tests.catalogs import add_clip, drawn_filmstrip, new_folder
@@ -38,6 +43,15 @@ def test_a_wrongly_labelled_group_cannot_vouch_for_itself(folder):
     found = findings(folder, "label")
     assert sorted(each.sample_ids for each in found[:8]) == sorted(wrong)
     assert {each.suggestion for each in found[:8]} == {"run"}
+
+
+def test_a_label_that_was_upheld_against_the_audit_is_doubted_no_more(folder):
+    upheld, skimmed = (add_embedded(folder, name, "run", "sit") for name in ("upheld.mp4", "skimmed.mp4"))
+    for ids, via in ((upheld, AUDIT_VIA), (skimmed, "page accept")):
+        label_samples(folder.db, [(each, read_classes(folder).named("sit").id) for each in ids], Author("ann", via))
+    assert [each.sample_ids for each in findings(folder, "label")] == [skimmed]
+    Project(folder.root).undo(who="ann", since=datetime(2000, 1, 1))
+    assert len(findings(folder, "label")) == 2
 
 
 def test_one_slip_of_a_key_is_found_inside_a_track(folder):

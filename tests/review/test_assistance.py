@@ -131,7 +131,7 @@ def test_search_the_audit_and_the_map_land_on_the_wall(page, tmp_path):
         assert set(open_list(page, "audit-label")) == set(wrong)
         expect(page.locator(".grid .opinion")).to_have_text(["run?"] * 3)
         press(page, "Control+a", "3")
-        assert [(event.label, event.via) for event in project.labels()[-3:]] == [("run", "proposal")] * 3
+        assert [(event.label, event.via) for event in project.labels()[-3:]] == [("run", "audit")] * 3
         # The second leak names a group that the first merge has taken away.
         leaks = page.locator(".finding", has_text="day and")
         for merged in (1, 2):

@@ -56,6 +56,11 @@ def out_of_group(space: Space, guesses: Floats, labels: Indices, stretches: Indi
 
 
 def check(evidence: Evidence) -> Results:
+    """A doubt that a person has answered is not raised again."""
+    return (each for each in _findings(evidence) if isinstance(each, str) or set(each.sample_ids) - evidence.settled)
+
+
+def _findings(evidence: Evidence) -> Results:
     """The runs' mistakes add to the classifier's doubt of a stretch, or are a finding of their own."""
     samples, hard = {each.sample_id: each for each in evidence.labelled}, dict(evidence.hard)
     for result in _doubted(evidence):

@@ -20,15 +20,16 @@ export function caption(tile) {
 const opinion = (name, text, confidence, selector = ".opinion") =>
   h(selector, { style: colourNamed(name) }, text && h("span.name", null, text), confidence && percent(confidence));
 
-/** What a run or a proposal says, where that adds to the label. */
+/** What the audit, a run or a proposal says, where that adds to the label. */
 function opinions({ verdict, rival, proposal, confidence, likely, ...tile }) {
+  // The audit's doubt comes first, since a run has learned the wrong labels of its train.
+  const suspected = likely !== tile.class && classWithId(likely)?.name;
+  if (suspected) return opinion(suspected, `${suspected}?`);
   if (verdict) {
     const { predicted } = verdict;
     const other = rival && opinion(rival.predicted, `vs ${rival.predicted}`, rival.confidence, ".opinion.rival");
     return [opinion(predicted, `→ ${predicted}`, verdict.confidence), other];
   }
-  const suspected = likely !== tile.class && classWithId(likely)?.name;
-  if (suspected) return opinion(suspected, `${suspected}?`);
   const name = classWithId(proposal)?.name;
   if (proposal !== tile.class) return name && opinion(name, `${name}?`, confidence);
   return tile.state === "proposed" && opinion(name, "", confidence);
