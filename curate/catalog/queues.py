@@ -29,7 +29,7 @@ class Queue(NamedTuple):
 
 # The browser opens on the first of these that has work left. A page of one class makes a wrong label stand out.
 QUEUES = {
-    "imported": Queue("Imported", "state = 'imported'", "class_id"),
+    "imported": Queue("Imported", "state = 'imported'", "class_id", one_class=True),
     "proposed": Queue("Proposed", "state = 'proposed'", "class_id, confidence DESC"),
     "unlabelled": Queue("Unlabelled", "state = 'unlabelled' AND flag = ''"),
     "conflicts": Queue("Conflicts", "flag = 'conflict'"),

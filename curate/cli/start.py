@@ -19,16 +19,17 @@ def demo(
     json: Json = False,
 ) -> None:
     """Run the whole loop on generated footage, ending in the browser."""
-    from curate.demo.loop import RUN_NAME, run_demo
+    from curate.demo.loop import FOOTAGE, RUN_NAME, run_demo
 
     project = run_demo(folder)
     run = next(run for run in project.runs() if run.run == RUN_NAME)
     show(
         {"project": project.root, "run": run},
         [
-            f"The demo is in {project.root}. Its footage is generated, and a few labels are wrong on purpose.",
-            f"Balanced accuracy on unseen actors: val {run.val_balanced_accuracy:.2f}, "
-            f"test {run.test_balanced_accuracy:.2f}.",
+            f"The demo is in {project.root}. Its footage is generated.",
+            f"A few labels are wrong on purpose, for you to find. {FOOTAGE}/README.txt names them.",
+            f"Balanced accuracy on unseen actors: val {run.val_balanced_accuracy:.1%}, "
+            f"test {run.test_balanced_accuracy:.1%}.",
             f"Open it at any time with: curate --project {shlex.quote(str(folder))} review --run {RUN_NAME}",
         ],
     )

@@ -133,7 +133,7 @@ def _change(interval: Interval | None) -> str:
     if interval is None:
         return "too few groups for an interval"
     verdict = "within chance" if interval[0] <= 0 <= interval[1] else "beyond chance"
-    return f"95% interval {' to '.join(map(wording.points, interval))}, {verdict}"
+    return f"95% interval {' to '.join(map(wording.points, interval))} points, {verdict}"
 
 
 def _paired(pairing: "Pairing") -> Iterator[str]:

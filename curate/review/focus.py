@@ -145,6 +145,16 @@ class Focus:
             return pick.model_copy(update={"only": "gained"})
         return pick
 
+    def why_empty(self) -> str:
+        """What to do if the review opens on nothing."""
+        pick = self.subject.pick
+        if pick and pick.cell and not self.picked(pick, self.verdicts):
+            label, predicted = pick.cell
+            return f"No {pick.split} sample of {label} was taken for {predicted}. Click another cell of the matrix."
+        if not self.folder.db.value("SELECT EXISTS (SELECT 1 FROM samples)"):
+            return "The project has no samples yet. Those that `curate ingest` adds will appear on the wall."
+        return ""
+
     def picked(self, pick: Pick, verdicts: Mapping[str, Verdict]) -> list[str]:
         """A run's samples come most confident first."""
         if not self.run:

@@ -50,6 +50,8 @@ def review(folder: ProjectFolder, options: ReviewOptions) -> None:
             if options.get("browser", True):
                 open_browser(url)
             assistance.resume()
+            if note := focus.why_empty():
+                log.info("%s", note)
             while True:
                 backstage.tend()
                 time.sleep(TEND_EVERY_S)

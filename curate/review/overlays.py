@@ -37,10 +37,7 @@ def overlaid(frames: NDArray[np.uint8], skeleton: bool, flow: bool, movenet: Pat
             _draw_flow(picture, each)
     if skeleton:
         if movenet is None:
-            raise CurateError(
-                "The skeleton needs MoveNet, which Google publishes on TensorFlow Hub.",
-                f"{NAME_MOVENET} Then start the review again.",
-            )
+            raise CurateError("The skeleton needs MoveNet.", f"{NAME_MOVENET} Then start the review again.")
         for picture, joints in zip(pictures, _movenet(movenet)(frames), strict=True):
             _draw_skeleton(picture, joints)
     return cv2.imencode(".jpg", cv2.cvtColor(np.hstack(pictures), cv2.COLOR_RGB2BGR))[1].tobytes()

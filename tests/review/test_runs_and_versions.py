@@ -105,6 +105,9 @@ def test_a_confusion_follows_the_split_and_a_renamed_class(trained):
         focus = Focus(folder, read_subject(folder, {"run": "first", "confused": confused, "split": "train"}))
         assert set(focus.picked(focus.subject.pick, focus.verdicts)) == set(cell("fight", "run", "train"))
 
+    empty = Focus(folder, read_subject(folder, {"run": "first", "confused": "other:run"}))
+    assert focus.why_empty() == "" and "No val sample of other was taken for run" in empty.why_empty()
+
     for options, message in [
         ({"run": "second"}, "There is no run 'second'"),
         ({"confused": "fight:run"}, "Add --run with one of first"),

@@ -27,6 +27,7 @@ class Neighbour(NamedTuple):
     # The cosine of the two embeddings.
     similarity: float
     # The filmstrip that the run was trained on, from the project.
+    video: str
     path: str
 
 
@@ -67,7 +68,9 @@ def nearest(run: Run, sample_id: str, classes: list[str]) -> dict[str, list[Neig
         row = rows[index]
         found, parent = by_video.get(row["label"]), row["parent_id"] or row["sample_id"]
         if found is not None and len(found) < NEIGHBOURS and row["split"] == "train" and parent != sample_id:
-            found.setdefault(row["video_hash"], Neighbour(parent, float(similarities[index]), row["path"]))
+            found.setdefault(
+                row["video_hash"], Neighbour(parent, float(similarities[index]), row["video"], row["path"])
+            )
     return {name: list(found.values()) for name, found in by_video.items()}
 
 

@@ -45,7 +45,7 @@ def cautions(run: Run) -> Iterator[str]:
 def gaps(run: Run) -> Iterator[str]:
     train, val, test = (each.balanced_accuracy for each in (run.metrics.train, run.metrics.val, run.metrics.test))
     yield f"From train to val it moves {points(val - train)} points, and from val to test {points(test - val)}."
-    if train - min(val, test) > WIDE_GAP:
+    if train - (val + test) / 2 > WIDE_GAP:
         yield "It knows its train groups far better than new ones, so more groups will help more than more epochs."
     if val - test > WIDE_GAP and not run.record.leaky:
         yield f"Val chose the epoch and has {counted(run.metrics.val.groups, 'group')}, so test is the fair figure."
@@ -55,8 +55,8 @@ def pretrained(run: Run) -> Iterator[str]:
     if done := run.record.pretraining:
         yield (
             f"It first learned without labels from {counted(done.samples, 'sample')}, {done.unlabelled:,} of them "
-            f"outside train, for {counted(len(done.losses), 'epoch')}: the loss went from {done.losses[0]:.3g} "
-            f"to {done.losses[-1]:.3g}."
+            f"outside train. The loss went from {done.losses[0]:.3g} in the first epoch to {done.losses[-1]:.3g} "
+            f"in epoch {len(done.losses)}."
         )
         yield f"Then, on val: {'; '.join(f'{name} {figure:.3g}' for name, figure in done.val.items())}."
 

@@ -16,6 +16,7 @@ from curate_train.pretrained.tflite import LiteNetwork
 MOVENET_VARIABLE = "CURATE_MOVENET"
 NAME_MOVENET = (
     f"Name the .tflite file of MoveNet SinglePose (Lightning or Thunder) with --movenet, or set {MOVENET_VARIABLE}."
+    " Google publishes it at https://www.kaggle.com/models/google/movenet."
 )
 
 _PAIRED = ("eye", "ear", "shoulder", "elbow", "wrist", "hip", "knee", "ankle")
