@@ -26,7 +26,8 @@ from tests.exchange.clips import ava_rows, cvat_track, mot_rows, studio_key, wri
 ODD = [
     *("", " ", "0", "-1", "0.5", "1e308", "-1e308", "1e-320", "9" * 19, "9" * 5000, "nan", "inf", "-inf", "1,5", "1:2"),
     *("null", "true", "[]", "{}", "[[]]", '""', '"', "'", ",", ";", "\t", "\n", "\r", "\0", "<", ">", "&", "[", "]"),
-    *("..", "/", "\\", "\\ud800", "\udce9", "é", "²", "٣", "=1", "x" * 300, "run", "other", "0.mp4", "2020-01-01T00:00"),
+    *("..", "/", "\\", "\\ud800", "\udce9", "é", "²", "٣", "=1", "x" * 300, "run", "other", "0.mp4"),
+    "2020-01-01T00:00",
 ]
 # Numbers and words are one piece each, so that most edits leave a file that parses and says something odd.
 PIECE = re.compile(r"-?[\w.]+|.", re.DOTALL)
