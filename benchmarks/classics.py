@@ -38,7 +38,7 @@ from curate_train.runs.order import checked_orders
 
 # Each row's model and options.
 ROWS = {name: (name, {}) for name, model in MODELS.items() if model.location.startswith("classics.")}
-ROWS |= {"two-stream --fusion svm": ("two-stream", {"fusion": "svm"}), "xclip": ("xclip", {})}
+ROWS["two-stream --fusion svm"] = ("two-stream", {"fusion": "svm"})
 # Weizmann's nine actors become five, one and three.
 RATIOS = {"weizmann": (56, 11, 33), "film": (60, 15, 25)}
 OVERFITTED, OVERFITTING_EPOCHS = 20, 60

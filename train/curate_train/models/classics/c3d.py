@@ -15,7 +15,7 @@ class C3d(SmallNetwork):
     """
 
     RECIPES: ClassVar = {"tuned": classic(epochs=30)}
-    COSTS: ClassVar = {"tuned": Cost(0.005, 0.007, 0.002, megabytes=8)}
+    COSTS: ClassVar = {"tuned": Cost(0.003, 0.006, 0.0015, megabytes=8)}
     views: Mapping[str, View] = {"frames": COLOUR_FRAMES}
 
     def wire(self, frames: Any) -> Any:

@@ -20,7 +20,7 @@ class Cnn3d(SmallNetwork):
     """
 
     RECIPES: ClassVar = {"tuned": classic(epochs=25)}
-    COSTS: ClassVar = {"tuned": Cost(0.015, 0.005, 0.002, megabytes=5)}
+    COSTS: ClassVar = {"tuned": Cost(0.019, 0.005, 0.0015, megabytes=5)}
     views: Mapping[str, View] = {"flow": Flow(), "frames": GRAY_FRAMES}
 
     def wire(self, flow: Any, frames: Any) -> Any:

@@ -16,7 +16,7 @@ STAGES = ((24, 5, 2), (32, 3, 2), (64, 3, 2), (64, 3, 1))
 
 class _Fusion(SmallNetwork):
     RECIPES: ClassVar = {"tuned": classic(epochs=30)}
-    COSTS: ClassVar = {"tuned": Cost(0.005, 0.003, 0.001, megabytes=5)}
+    COSTS: ClassVar = {"tuned": Cost(0.003, 0.003, 0.001, megabytes=5)}
     views: Mapping[str, View] = {"frames": COLOUR_FRAMES}
 
 
@@ -57,7 +57,7 @@ class LateFusion(_Fusion):
 class SlowFusion(_Fusion):
     """Step by step, as published: the first convolution spans four frames, and each of the next two spans two steps."""
 
-    COSTS: ClassVar = {"tuned": Cost(0.005, 0.005, 0.002, megabytes=5)}
+    COSTS: ClassVar = {"tuned": Cost(0.003, 0.005, 0.002, megabytes=5)}
 
     def wire(self, frames: Any) -> Any:
         from curate_train.models.classics.heads import clip_head

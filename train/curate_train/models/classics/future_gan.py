@@ -80,7 +80,7 @@ class FutureGan(Foreseeing):
     """
 
     RECIPES: ClassVar = {"tuned": classic(epochs=20, pretraining=15)}
-    COSTS: ClassVar = {"tuned": Cost(0.005, 0.004, 0.001, megabytes=5, start_s=25, pretraining_s=0.003)}
+    COSTS: ClassVar = {"tuned": Cost(0.002, 0.0023, 0.0007, megabytes=5, start_s=20, pretraining_s=0.002)}
     IMAGINED = "From the fifth on, each frame is predicted from the four true ones before it."
 
     def posed(self, inputs: NDArray[Any], rng: np.random.Generator) -> Batch:

@@ -22,7 +22,7 @@ class LenetDropout(SmallNetwork):
     """
 
     RECIPES: ClassVar = {"tuned": classic(epochs=60, batch=10)}
-    COSTS: ClassVar = {"tuned": Cost(0.005, 0.001, 0.0005)}
+    COSTS: ClassVar = {"tuned": Cost(0.002, 0.0011, 0.0004)}
     # The least and the greatest rate of dropout.
     RATES = (0.3, 0.7)
     views: Mapping[str, View] = {"frames": SmallFrames(SIDE, SIDE, gray=True)}

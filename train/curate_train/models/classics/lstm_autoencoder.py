@@ -38,7 +38,7 @@ class LstmAutoencoder(Foreseeing):
     """
 
     RECIPES: ClassVar = {"tuned": classic(epochs=25, pretraining=12)}
-    COSTS: ClassVar = {"tuned": Cost(0.005, 0.004, 0.001, megabytes=5, start_s=25, pretraining_s=0.005)}
+    COSTS: ClassVar = {"tuned": Cost(0.002, 0.0023, 0.0007, megabytes=5, start_s=20, pretraining_s=0.002)}
     IMAGINED = "It saw the first five frames. From the fifth it rebuilt the four before, and predicted the five after."
 
     def wire_pretext(self, frames: Any) -> dict[str, Any]:

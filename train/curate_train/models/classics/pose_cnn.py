@@ -20,7 +20,7 @@ class PoseCnn(Described):
     are normalised by their own length, and not by the mean length in train.
     """
 
-    COSTS: ClassVar = {"tuned": Cost(0.3, 0.001, 0.001, start_s=5)}
+    COSTS: ClassVar = {"tuned": Cost(0.26, 0.0005, 0.0005, start_s=3)}
     TAKES: ClassVar = ("movenet",)
 
     def choose(self, choices: Choices) -> None:

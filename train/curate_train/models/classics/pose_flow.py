@@ -51,7 +51,7 @@ class PoseFlow(SmallNetwork):
     """
 
     RECIPES: ClassVar = {"tuned": classic(epochs=40, rate=5e-3)}
-    COSTS: ClassVar = {"tuned": Cost(0.035, 0.002, 0.001, megabytes=2)}
+    COSTS: ClassVar = {"tuned": Cost(0.034, 0.0016, 0.0005, megabytes=2)}
     TAKES: ClassVar = ("movenet", "joints")
 
     def choose(self, choices: Choices) -> None:

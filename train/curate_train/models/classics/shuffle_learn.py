@@ -22,7 +22,7 @@ class ShuffleLearn(SelfTaught):
     """
 
     RECIPES: ClassVar = {"tuned": classic(epochs=25, pretraining=15)}
-    COSTS: ClassVar = {"tuned": Cost(0.005, 0.004, 0.001, megabytes=5, start_s=20, pretraining_s=0.0015)}
+    COSTS: ClassVar = {"tuned": Cost(0.002, 0.0023, 0.0007, megabytes=5, start_s=20, pretraining_s=0.0015)}
     MEASURES: ClassVar = ("share of orders told right (guessing gives 0.5)",)
 
     def posed(self, inputs: NDArray[Any], rng: np.random.Generator) -> Batch:

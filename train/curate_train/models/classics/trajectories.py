@@ -34,7 +34,7 @@ class Trajectories(Described):
     A crop is centred on its person, so each descriptor is also given its place.
     """
 
-    COSTS: ClassVar = {"tuned": Cost(0.04, 0.003, 0.003, start_s=8)}
+    COSTS: ClassVar = {"tuned": Cost(0.03, 0.001, 0.002, start_s=5)}
     extractor = Paths()
 
     def fit(self, course: Course) -> Fitted:

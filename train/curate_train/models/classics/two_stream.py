@@ -26,7 +26,7 @@ SVM_FILE = "svm.npz"
 
 class BothStreams(SmallNetwork):
     RECIPES: ClassVar = {"tuned": classic(epochs=30)}
-    COSTS: ClassVar = {"tuned": Cost(0.17, 0.004, 0.002, megabytes=5)}
+    COSTS: ClassVar = {"tuned": Cost(0.18, 0.0035, 0.001, megabytes=5)}
 
     def __init__(self, classes: list[str], recipe: str) -> None:
         super().__init__(classes, recipe)
@@ -93,7 +93,7 @@ class FusedStreams(BothStreams):
     there is no 3D convolution before the 3D pooling.
     """
 
-    COSTS: ClassVar = {"tuned": Cost(0.17, 0.006, 0.002, megabytes=5)}
+    COSTS: ClassVar = {"tuned": Cost(0.18, 0.004, 0.001, megabytes=5)}
 
     def wire(self, vgg16: Any, flow: Any) -> Any:
         from curate_train.models.classics.heads import by_band, hidden, last_layer
