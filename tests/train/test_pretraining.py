@@ -94,9 +94,13 @@ def test_a_run_counts_what_pretraining_saw_as_fitted(trained, model):
     assert "without labels from 20 samples, 4 of them outside train" in run.report.read_text()
 
 
-def test_shuffled_order_is_told_from_true_order_above_chance(trained):
-    (right,) = trained("shuffle-learn").record.pretraining.val.values()
-    assert right > 0.8
+def test_shuffled_order_is_told_from_true_order_above_chance(toy_version, tmp_path):
+    model = ShuffleLearn(CLASSES, "tuned")
+    model.start(Course(toy_version, classic(1, batch=4, pretraining=8), 0, tmp_path / "checkpoint.npz", tmp_path))
+    unseen = model.stored_inputs(toy_version.project, toy_version.rows("test") * 25)
+    posed = model.posed(unseen, np.random.default_rng(0))
+    # Guessing gets 70 of these 100 right once in 25,000 tries.
+    assert np.mean(model.pretext(posed)[model.MEASURES[0]]) > 0.7
 
 
 def test_triples_come_from_where_the_motion_is_and_are_marked_truly():
