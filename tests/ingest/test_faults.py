@@ -82,6 +82,12 @@ def test_a_full_disk_stops_ingest_and_leaves_a_sound_project(project, film, monk
     assert contents(project) == expected
 
 
+def listening(process):
+    with suppress(psutil.Error):
+        return [each.laddr for each in process.net_connections() if each.status == psutil.CONN_LISTEN]
+    return []
+
+
 def test_ray_gives_the_same_samples_though_a_worker_is_killed(project, film, monkeypatch, tmp_path):
     pytest.importorskip("ray")
     network = watch_network(monkeypatch, tmp_path)
@@ -94,8 +100,10 @@ def test_ray_gives_the_same_samples_though_a_worker_is_killed(project, film, mon
     with subprocess.Popen(command(project.root, "ingest", footage, "--detector", "none", "--ray", "local")) as run:
         wait_for_a_part_of_the_film(project)
         started = psutil.Process(run.pid).children(recursive=True)
+        ports = [port for each in started if is_running(each) for port in listening(each)]
         next(filter(reads_the_film, started)).kill()
     assert run.returncode == 0
+    assert ports and [port for port in ports if port.ip.removeprefix("::ffff:") not in ("127.0.0.1", "::1")] == []
     assert contents(project) == expected
     eventually(lambda: not any(map(is_running, started)))
     assert "default_worker" in network.watched() and not network.attempts()
