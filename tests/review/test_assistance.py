@@ -142,15 +142,22 @@ def test_search_the_audit_and_the_map_land_on_the_wall(page, tmp_path):
         page.get_by_role("button", name="Map", exact=True).click()
         page.get_by_text("Drag to lasso").wait_for()
         page.get_by_text("95 points").wait_for()
-        box = page.locator("#root canvas").last.bounding_box()
-        corners = np.array([(0.01, 0.1), (0.5, 0.1), (0.5, 0.9), (0.01, 0.9), (0.01, 0.11)])
-        start, *rest = (corners * (box["width"], box["height"]) + (box["x"], box["y"])).tolist()
-        page.mouse.move(*start)
-        page.mouse.down()
-        for corner in rest:
-            page.mouse.move(*corner, steps=3)
-        with page.expect_response("**/lasso-stage") as lasso:
+        lassos = []
+        page.on("response", lambda response: response.url.endswith("/lasso-stage") and lassos.append(response))
+
+        def draw_until_heard():
+            """The plot drops a lasso that comes while it is still being laid out."""
+            box = page.locator("#root canvas").last.bounding_box()
+            corners = np.array([(0.01, 0.1), (0.5, 0.1), (0.5, 0.9), (0.01, 0.9), (0.01, 0.11)])
+            start, *rest = (corners * (box["width"], box["height"]) + (box["x"], box["y"])).tolist()
+            page.mouse.move(*start)
+            page.mouse.down()
+            for corner in rest:
+                page.mouse.move(*corner, steps=3)
             page.mouse.up()
-        caught = lasso.value.json()["count"]
+            page.wait_for_timeout(2000)
+            return lassos
+
+        caught = eventually(draw_until_heard)[-1].json()["count"]
         assert 0 < caught < 95
         expect(page.locator("[data-queue=all] .count")).to_have_text(str(caught))
